@@ -1,0 +1,5 @@
+plugin:
+  target: evorun.algorithms.random_search:RandomSearch
+  summary: Uniform random search, the baseline (Brooks 1958)
+
+population: 100  # samples in a generation

@@ -1,0 +1,25 @@
+defaults:
+  - _self_
+  # Only the problem must be chosen. The other groups default to what suits it.
+  - problem: null
+  - algorithm: null
+  - encoding: null
+  - operators/selection: null
+  - operators/crossover: null
+  - operators/mutation: null
+  - termination: default
+
+seed: 0
+repeats: 1  # runs with seed, seed + 1, ...
+workers: null  # runs at a time; null is one for each core
+initial: null  # a file of starting solutions, one a line
+output: null  # null is a new folder under outputs/
+report: true  # write the HTML report and pictures at the end
+
+# Schema statistics, for bit genomes. With nothing chosen: all 27 over the first three bits.
+schemata:
+  enabled: true
+  patterns: []  # such as ["1****", "*10"]; short ones are padded with *
+  positions: []  # every schema over these bits, counted from 1
+  building_blocks: 0  # follow this many of the fittest short schemata of the first generation
+  every_generation_until: 200  # then every 10th, from ten times as far every 100th, and so on

@@ -1,0 +1,3 @@
+plugin:
+  target: evorun.operators.selection.roulette:Roulette
+  summary: Independent draws in proportion to fitness

@@ -1,0 +1,7 @@
+plugin:
+  target: evorun.problems.onemax:OneMax
+  summary: Maximise the number of ones
+  spaces: [bits]
+  prefers: {algorithm: ga}
+
+bits: 100

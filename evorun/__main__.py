@@ -1,0 +1,3 @@
+from evorun.cli.main import main
+
+raise SystemExit(main())

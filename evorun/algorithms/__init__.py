@@ -1,0 +1,1 @@
+"""One method a file, in a folder for each family."""

@@ -1,0 +1,38 @@
+"""Pure random search (Brooks 1958): the baseline that every other method must beat."""
+
+from evorun.compiled import Routine, kernel
+from evorun.engine.interfaces import GENERATION_END, Algorithm, AlgorithmState, Task
+from evorun.engine.population import copy_population
+from evorun.settings import PopulationSize
+
+
+class RandomState(AlgorithmState):
+    sample: Routine
+
+
+class RandomSearch(Algorithm):
+    population: PopulationSize
+
+    @property
+    def generation_size(self) -> int:
+        return self.population
+
+    def init(self, task: Task) -> RandomState:
+        return RandomState(
+            rng=task.rng,
+            batch=task.starting_batch(self.population),
+            population=task.population(self.population),
+            sample=task.space.sampler().link(task.rng, task.space.row()),
+        )
+
+    @staticmethod
+    @kernel
+    def ask(state: RandomState) -> None:
+        for member in range(state.population.size):
+            state.sample(state.rng, state.batch.genomes[member])
+
+    @staticmethod
+    @kernel
+    def tell(state: RandomState) -> int:
+        copy_population(state.batch, state.population)
+        return GENERATION_END

@@ -1,0 +1,1 @@
+"""Schema statistics, plots and the report."""

@@ -1,0 +1,1 @@
+"""The commands, and composing and validating the config."""

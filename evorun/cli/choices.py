@@ -1,0 +1,76 @@
+"""Settling which plug-ins a config uses, and refusing those that do not fit together."""
+
+from evorun import registry
+from evorun.cli.layers import Layer, choice, section
+from evorun.errors import InputError, suggest
+from evorun.registry import Plugin
+
+
+def _names(plugins: list[Plugin]) -> str:
+    return ", ".join(plugin.name for plugin in plugins) or "none"
+
+
+def _algorithm(config: Layer, problem: Plugin) -> Plugin:
+    wanted = choice(config, "encoding")
+
+    def fits(algorithm: Plugin) -> bool:
+        return any(wanted in (None, e.name) for e in registry.encodings_for(problem, algorithm))
+
+    preferred = problem.prefers.get("algorithm", "ga")
+    algorithm = registry.find("algorithm", choice(config, "algorithm") or preferred)
+    if not choice(config, "algorithm") and not fits(algorithm):
+        return registry.find("algorithm", "ga")
+    if not registry.encodings_for(problem, algorithm):
+        fitting = [a for a in registry.plugins("algorithm") if registry.encodings_for(problem, a)]
+        raise InputError(
+            f"algorithm={algorithm.name} does not fit problem={problem.name}. "
+            f"These do: {_names(fitting)}."
+        )
+    return algorithm
+
+
+def _encoding(config: Layer, problem: Plugin, algorithm: Plugin) -> Plugin:
+    fitting = registry.encodings_for(problem, algorithm)
+    encoding = registry.find("encoding", choice(config, "encoding") or fitting[0].name)
+    if encoding not in fitting:
+        raise InputError(
+            f"encoding={encoding.name} does not fit algorithm={algorithm.name} on "
+            f"problem={problem.name}. These do: {_names(fitting)}."
+        )
+    return encoding
+
+
+def _operator(config: Layer, role: str, algorithm: Plugin, encoding: Plugin) -> Plugin:
+    group, genome = f"operators/{role}", encoding.genomes[0]
+    preferred = (encoding.prefers | algorithm.prefers).get(role)
+    operator = registry.find(group, choice(config, group) or str(preferred))
+    if not operator.accepts(genome):
+        fitting = [other for other in registry.plugins(group) if other.accepts(genome)]
+        raise InputError(
+            f"{group}={operator.name} does not fit a genome of kind '{genome}'. "
+            f"These do: {_names(fitting)}."
+        )
+    return operator
+
+
+def choose_plugins(config: Layer) -> dict[str, Plugin]:
+    """By group. Those that the config leaves open get what suits the problem."""
+    if not (name := choice(config, "problem")):
+        raise InputError(
+            "No problem is chosen. Try 'evorun problem=tsp'; see 'evorun list' and 'evorun --help'."
+        )
+    problem = registry.find("problem", name)
+    algorithm = _algorithm(config, problem)
+    encoding = _encoding(config, problem, algorithm)
+    for role in section(config, "operators"):
+        if role not in registry.OPERATOR_ROLES:
+            raise InputError(
+                f"Unknown key operators.{role}. {suggest(role, registry.OPERATOR_ROLES)}"
+            )
+        if role not in algorithm.operators:
+            users = [other for other in registry.plugins("algorithm") if role in other.operators]
+            raise InputError(
+                f"algorithm={algorithm.name} takes no operators.{role}. These do: {_names(users)}."
+            )
+    operators = [_operator(config, role, algorithm, encoding) for role in algorithm.operators]
+    return {plugin.group: plugin for plugin in (problem, algorithm, encoding, *operators)}

@@ -1,0 +1,84 @@
+"""evorun verify DIR [problem.file=PATH]"""
+
+import math
+from pathlib import Path
+from typing import Any
+
+from evorun import registry
+from evorun.analysis.digest import number_text
+from evorun.cli.compose import compose
+from evorun.cli.experiment_file import load_experiment
+from evorun.cli.layers import Layer, choice, is_path_key, layer_of, overlay
+from evorun.cli.overrides import combinations, parse_overrides
+from evorun.cli.plan import build, checksums
+from evorun.engine.interfaces import Problem
+from evorun.engine.search import score_point
+from evorun.errors import InputError
+from evorun.records.files import read_record
+from evorun.records.folder import RunFolder
+from evorun.records.study import members_of
+
+
+class MismatchError(Exception):
+    pass
+
+
+def _agrees(recorded: Any, scored: float) -> bool:
+    """Another processor may round the last digits of a sum differently."""
+    is_number = isinstance(recorded, int | float)
+    return is_number and math.isclose(recorded, scored, rel_tol=1e-11, abs_tol=1e-12)
+
+
+def _rescore(folder: RunFolder, problem: Problem, summary: dict[str, Any]) -> float:
+    for key, checksum in checksums(problem, "problem.").items():
+        if summary["inputs"].get(key) != checksum:
+            raise MismatchError(f"{key} is not the file that the run read")
+    if not folder.solution.exists():
+        raise MismatchError("it has no best/solution.json")
+    best = read_record(folder.solution, "solution", "best_fitness", "feasible")
+    try:
+        point = problem.point(best["solution"])
+    except (ValueError, TypeError) as error:
+        raise MismatchError(f"the saved solution is not valid: {error}") from error
+    if (score := score_point(problem, point)) is None:
+        raise MismatchError("the saved solution scores NaN or infinity")
+    # A killed run may have saved its best but not yet the summary that goes with it.
+    records = {"solution.json": best} | (
+        {} if summary["status"] == "running" else {"summary.json": summary}
+    )
+    for name, record in records.items():
+        if not _agrees(record["best_fitness"], score.fitness):
+            raise MismatchError(
+                f"{name} says {record['best_fitness']}, but it scores {score.fitness}"
+            )
+        if record["feasible"] != (score.violation == 0):
+            raise MismatchError(f"{name} is wrong about feasibility")
+    for name in problem.artifacts(point):
+        if not (folder.best / name).is_file():
+            raise MismatchError(f"best/{name} is missing")
+        if problem.solution_in(folder.best / name) not in (None, best["solution"]):
+            raise MismatchError(f"best/{name} holds another solution")
+    return score.fitness
+
+
+def _verify_run(folder: RunFolder, moved: Layer) -> float:
+    if (summary := folder.read_summary()) is None:
+        raise MismatchError("it has not begun")
+    config = compose(overlay(load_experiment(folder.config), moved))
+    problem = build(registry.find("problem", str(choice(config, "problem"))), config)
+    return _rescore(folder, problem, summary)
+
+
+def verify(path: Path, words: list[str]) -> int:
+    moved = combinations(parse_overrides(words, multirun=False))[0]
+    if others := [key for key in moved if not is_path_key(key)]:
+        raise InputError(f"verify takes no {others[0]}: only the new place of an input file.")
+    status = 0
+    for member in members_of(path):
+        try:
+            fitness = _verify_run(member.folder, layer_of(moved))
+            print(f"{member.folder.path}: verified, best fitness {number_text(fitness)}")
+        except MismatchError as mismatch:
+            print(f"{member.folder.path}: FAILED, {mismatch}")
+            status = 1
+    return status

@@ -1,0 +1,85 @@
+"""A layer is the nested settings from one source: a file, or the command line."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from evorun import registry
+from evorun.errors import InputError
+
+Layer = dict[str, Any]
+
+CHOICE_GROUPS = (*registry.GROUPS, "termination")
+
+
+def is_path_key(key: str) -> bool:
+    """By convention, so that a plug-in's paths need no quoting either."""
+    return key in ("output", "initial") or key.endswith((".file", "_file"))
+
+
+def literal(text: str) -> str:
+    """Text that OmegaConf will not read as an interpolation."""
+    return text.replace("${", "\\${")
+
+
+def leaves(layer: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for key, value in layer.items():
+        if isinstance(value, Mapping):
+            yield from leaves(value, f"{prefix}{key}.")
+        else:
+            yield f"{prefix}{key}", value
+
+
+def merged(base: Layer, top: Layer) -> Layer:
+    result = dict(base)
+    for key, value in top.items():
+        below = result.get(key)
+        both_nested = isinstance(below, dict) and isinstance(value, dict)
+        result[key] = merged(result[key], value) if both_nested else value
+    return result
+
+
+def layer_of(settings: Mapping[str, Any]) -> Layer:
+    """Nest dotted keys, and turn each `group: choice` into `group: {name: choice}`."""
+    layer: Layer = {}
+    for key, value in leaves(settings):
+        parts = key.replace("/", ".").split(".")
+        if "/".join(parts) in CHOICE_GROUPS:
+            parts.append("name")
+        if parts[0] == "hydra":
+            raise InputError(f"{key} is not supported. Choose the folder with output=DIR.")
+        if "plugin" in parts[1:3]:
+            raise InputError(f"{key} cannot be set: a plug-in describes itself in its own file.")
+        for part in reversed(parts):
+            value = {part: value}
+        layer = merged(layer, value)
+    return layer
+
+
+def section(layer: Layer, group: str) -> Layer:
+    """The group's own mapping inside the layer, or a new empty one."""
+    for part in group.split("/"):
+        layer = layer.get(part) or {}
+        if not isinstance(layer, dict):
+            raise InputError(f"{part}={layer} is not a setting: write {part}.KEY=VALUE.")
+    return layer
+
+
+def choice(layer: Layer, group: str) -> str | None:
+    name = section(layer, group).get("name")
+    return None if name is None else str(name)
+
+
+def overlay(base: Layer, top: Layer) -> Layer:
+    """`top` wins. Where it replaces a plug-in, the settings that only the old one had are dropped."""
+    result = layer_of(merged(base, top))
+    for group in registry.GROUPS:
+        old, new = choice(base, group), choice(top, group)
+        if old and new and old != new:
+            before, after = registry.find(group, old), registry.find(group, new)
+            for key in before.defaults.keys() - after.defaults.keys() - section(top, group).keys():
+                section(result, group).pop(key, None)
+            for role in {*before.operators} - {*after.operators} - section(top, "operators").keys():
+                section(result, "operators").pop(role, None)
+    if "termination" in top and "replay_evaluations" not in section(top, "termination"):
+        section(result, "termination").pop("replay_evaluations", None)
+    return result

@@ -1,0 +1,139 @@
+"""The evorun command. Slow imports wait until a command needs them."""
+
+import argparse
+import io
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NoReturn
+
+import evorun
+from evorun.errors import InputError, suggest
+
+COMMANDS = ("list", "resume", "verify", "report")
+HELP = """\
+evorun runs experiments in evolutionary computation.
+
+usage:
+  evorun [FILE.yaml] KEY=VALUE ...   run one experiment
+  evorun -m KEY=A,B ...              run every combination
+  evorun resume DIR [KEY=VALUE ...]  continue a run or study, or give it a larger budget
+  evorun verify DIR                  score the saved best again
+  evorun report DIR                  write the HTML report and pictures
+  evorun list [NAME]                 what can be chosen, or the settings of one choice
+
+examples:
+  evorun problem=tsp problem.file=berlin52.tsp
+  evorun problem=rastrigin problem.dimension=30 algorithm=de termination.evaluations=3e5
+  evorun problem=onemax algorithm=ga operators/crossover=one_point operators.mutation.rate=0.01
+  evorun my_experiment.yaml seed=3
+  evorun -m algorithm=de,ga,sa problem=ackley,rastrigin repeats=30 output=outputs/study
+  evorun resume outputs/study termination.evaluations=1e6
+
+keys (only problem is needed):
+  problem, algorithm, encoding, operators/selection, operators/crossover, operators/mutation
+                 choose one, then set its settings as in algorithm.population=50
+  termination.evaluations, .generations, .seconds, .target, .stagnation, .tolerance
+                 the first to fire stops the run
+  seed, repeats  runs use seed, seed + 1, ...
+  workers        runs at a time (default: one for each core)
+  initial        a file of starting solutions, one a line
+  output         the folder (default: a new one under outputs/)
+  report         false skips the HTML report and pictures
+
+options:
+  -m, --multirun  sweep over A,B,C, range(1,10), choice(A,B) or glob(*)
+  -c, --cfg       print the resolved config, and run nothing
+  -h, --help      print this
+  --version       print the version
+
+exit status: 0 done; 1 a run or verification failed; 2 bad config or input; 130, 143 interrupted
+"""
+
+
+class _Parser(argparse.ArgumentParser):
+    def format_help(self) -> str:
+        return HELP
+
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message}. See 'evorun --help'.")
+
+
+def _announce_compilation() -> None:
+    print("Compiling what this run uses. This happens once, and is cached.", file=sys.stderr)
+
+
+def _run(names: list[str], overrides: list[str], options: argparse.Namespace) -> int:
+    if len(names) > 1:
+        raise InputError(f"'{names[1]}' is not KEY=VALUE. Quote a path that has spaces in it.")
+    if names and not Path(names[0]).is_file():
+        looks_like_path = Path(names[0]).suffix or os.sep in names[0]
+        hint = "" if looks_like_path else f" {suggest(names[0], COMMANDS)}"
+        raise InputError(f"'{names[0]}' is not a file, a command or KEY=VALUE.{hint}")
+    from evorun.cli.commands.run import run
+
+    return run(Path(names[0]) if names else None, overrides, options.multirun, options.cfg)
+
+
+def _on_folder(command: str, words: list[str]) -> int:
+    if not words or any("=" not in word for word in words[1:]):
+        raise InputError(f"Give one folder: evorun {command} DIR.")
+    path, overrides = Path(words[0]), words[1:]
+    if command == "resume":
+        from evorun.cli.commands.resume import resume
+
+        return resume(path, overrides)
+    if command == "verify":
+        from evorun.cli.commands.verify import verify
+
+        return verify(path, overrides)
+    if overrides:
+        raise InputError("evorun report takes a folder and nothing else.")
+    from evorun.analysis.report import write_report
+
+    print(f"Report: {write_report(path)}")
+    return 0
+
+
+def _dispatch(arguments: Sequence[str] | None) -> int:
+    parser = _Parser(prog="evorun", allow_abbrev=False)
+    parser.add_argument("words", nargs="*")
+    parser.add_argument("-m", "--multirun", action="store_true")
+    parser.add_argument("-c", "--cfg", action="store_true")
+    parser.add_argument("--version", action="version", version=f"evorun {evorun.__version__}")
+    options = parser.parse_intermixed_args(arguments)
+    words: list[str] = options.words
+    if words[:1] == ["list"]:
+        from evorun.cli.commands.catalogue import show_catalogue
+
+        return show_catalogue(" ".join(words[1:]) or None)
+    from evorun.compiled.timing import announcing_compilation
+
+    with announcing_compilation(_announce_compilation):
+        if words and words[0] in COMMANDS:
+            return _on_folder(words[0], words[1:])
+        # Hydra's users type --cfg job.
+        words = [word for word in words if not (options.cfg and word == "job")]
+        names = [w for w in words if os.path.isfile(w) or not ("=" in w or w.startswith("~"))]  # noqa: PTH113
+        return _run(names, [word for word in words if word not in names], options)
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        return _dispatch(arguments)
+    except InputError as error:
+        print(f"evorun: {error}", file=sys.stderr)
+        return 2
+    except BrokenPipeError:
+        # The reader has gone, as `head` does. Python would complain again on leaving.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    except (OSError, MemoryError) as error:
+        print(f"evorun: {error or 'out of memory'}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 128 + signal.SIGINT

@@ -1,0 +1,89 @@
+"""KEY=VALUE words on the command line, in Hydra's grammar."""
+
+import itertools
+import math
+import os
+from collections.abc import Sequence
+from typing import Any
+
+from hydra.core.override_parser.overrides_parser import OverridesParser
+from hydra.core.override_parser.types import Glob, Override
+from hydra.errors import HydraException
+
+from evorun import registry
+from evorun.cli.layers import is_path_key, literal
+from evorun.errors import InputError
+
+MAX_RUNS = 100_000
+
+
+def _unquoted(text: str) -> str:
+    quoted = len(text) > 1 and text[0] == text[-1] and text[0] in "'\""
+    return text[1:-1] if quoted else text
+
+
+def _paths(key: str, text: str, multirun: bool) -> list[Any]:
+    """A path is taken as typed: Hydra's grammar would refuse 数据.csv and turn 1.10 into 1.1."""
+    if text in ("null", ""):
+        return [None]
+    if text == _unquoted(text) or "','" in text or '","' in text:
+        # Unlike Path.exists, this does not raise on a list too long to be one name.
+        if multirun and key != "output" and not os.path.exists(text):  # noqa: PTH110
+            return [literal(_unquoted(part)) for part in text.split(",")]
+    return [literal(_unquoted(text))]
+
+
+def _patterns(text: str) -> list[str]:
+    """Schemata are taken as typed too, or 01101 would lose its zero."""
+    parts = _unquoted(text).strip("[]").split(",")
+    return [_unquoted(part.strip()) for part in parts if part.strip()]
+
+
+def _parse(key: str, text: str) -> Override:
+    try:
+        return OverridesParser.create().parse_override(f"key={text}")
+    except (HydraException, RecursionError) as error:
+        raise InputError(
+            f"{key}={text[:200]} cannot be parsed. If it is text, put it in inner quotes: "
+            f"\"{key}='...'\"."
+        ) from error
+
+
+def _values(key: str, text: str, multirun: bool) -> list[Any]:
+    if is_path_key(key):
+        return _paths(key, text, multirun)
+    if key == "schemata.patterns":
+        return [_patterns(text)]
+    override = _parse(key, text)
+    if not override.is_sweep_override():
+        return [override.value()]
+    if not multirun:
+        raise InputError(f"{key}={text} gives several values. Add -m to sweep over them.")
+    if isinstance(pattern := override.value(), Glob):
+        values: list[Any] = pattern.filter(list(registry.config_files(key.replace(".", "/"))))
+    elif override.is_discrete_sweep():
+        swept = itertools.islice(override.sweep_iterator(), MAX_RUNS + 1)
+        values = [Override._convert_value(value) for value in swept]
+    else:
+        raise InputError(f"{key}={text} is continuous. Use a list, choice(), range() or glob().")
+    if not values:
+        raise InputError(f"{key}={text} gives no values.")
+    return values
+
+
+def parse_overrides(words: Sequence[str], multirun: bool) -> dict[str, list[Any]]:
+    """The values of each key. Hydra's + is allowed but not needed, and ~KEY means KEY=null."""
+    overrides = {}
+    for word in words:
+        key, _, text = word.partition("=")
+        text = "null" if key.startswith("~") else text
+        key = key.lstrip("+~")
+        overrides[key] = _values(key, text, multirun)
+    return overrides
+
+
+def combinations(overrides: dict[str, list[Any]]) -> list[dict[str, Any]]:
+    if math.prod(map(len, overrides.values())) > MAX_RUNS:
+        raise InputError(f"The sweep has more than the limit of {MAX_RUNS:,} runs.")
+    rows = itertools.product(*overrides.values())
+    return [dict(zip(overrides, row, strict=True)) for row in rows]

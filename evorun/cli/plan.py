@@ -1,0 +1,194 @@
+"""From a composed config to a validated experiment, before any work is done."""
+
+import hashlib
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Annotated, Any
+
+import numpy as np
+from pydantic import Field
+
+from evorun.analysis.schema_choice import SchemaSettings
+from evorun.analysis.schemata import watch_schemata
+from evorun.cli.choices import choose_plugins
+from evorun.cli.layers import Layer, layer_of, leaves, section
+from evorun.cli.overrides import MAX_RUNS
+from evorun.compiled import Array
+from evorun.compiled.timing import working_seconds
+from evorun.encodings.bits import Bits
+from evorun.engine.interfaces import Algorithm, Encoding, Part, Problem, Space
+from evorun.engine.ledger import Termination
+from evorun.engine.run import Provenance
+from evorun.engine.search import Experiment
+from evorun.errors import InputError
+from evorun.inputs.solutions import read_solutions
+from evorun.inputs.text import error_at
+from evorun.registry import Plugin
+from evorun.settings import MAX_COUNT, Count, InputFile, Settings, Whole, validate
+
+MAX_POPULATION_GENES = 500_000_000
+# These decide when and where a run goes on, but not its course.
+CHANGEABLE = ("termination", "workers", "report", "output", "repeats")
+
+# Each problem with its checksums and the seconds that loading it took.
+LoadedProblems = dict[str, tuple[Problem, dict[str, str], float]]
+
+
+class Options(Settings):
+    problem: Any = None
+    algorithm: Any = None
+    encoding: Any = None
+    operators: Any = None
+    termination: Any = None
+    schemata: Any = None
+    seed: Whole
+    repeats: Annotated[Count, Field(le=MAX_RUNS)]
+    workers: Annotated[Count, Field(le=1024)] | None
+    initial: InputFile | None
+    output: str | None
+    report: bool
+
+
+@dataclass(frozen=True)
+class Plan:
+    options: Options
+    experiment: Experiment
+    # Fully resolved, for one run that writes to a new folder.
+    config: Layer
+    inputs: dict[str, str]
+    setup_seconds: float
+
+    def config_for(self, seed: int) -> Layer:
+        return self.config | {"seed": seed}
+
+    def provenance(self, seed: int) -> Provenance:
+        fixed = {
+            key: value for key, value in self.config_for(seed).items() if key not in CHANGEABLE
+        }
+        return Provenance(
+            problem=self.config["problem"]["name"],
+            algorithm=self.config["algorithm"]["name"],
+            inputs=self.inputs,
+            identity=dict(leaves(fixed)) | self.inputs,
+            setup_seconds=self.setup_seconds,
+        )
+
+
+def build(plugin: Plugin, config: Layer) -> Any:
+    values = plugin.defaults | section(config, plugin.group)
+    values.pop("name", None)
+    return validate(plugin.load(), values, plugin.group.replace("/", "."))
+
+
+def checksums(settings: Settings, prefix: str) -> dict[str, str]:
+    found = {}
+    for key, value in settings:
+        if isinstance(value, Path) and value.is_file():
+            with value.open("rb") as file:
+                found[prefix + key] = f"sha256:{hashlib.file_digest(file, 'sha256').hexdigest()}"
+    return found
+
+
+def _starting_genomes(path: Path | None, problem: Problem, encoding: Encoding) -> Array:
+    genome_space = encoding.genome_space(problem.space)
+    genomes = []
+    if path:
+        own = problem.solution_in(path)
+        for line, values in [(1, own)] if own else read_solutions(path, problem.space.length):
+            try:
+                genomes.append(encoding.encode(problem.space, problem.point(values)))
+            except ValueError as error:
+                raise error_at(
+                    path, line, f"this is no solution of the problem: {error}"
+                ) from error
+    return np.array(genomes, genome_space.dtype).reshape(-1, genome_space.length)
+
+
+def _check_sizes(name: str, algorithm: Algorithm, problem: Problem, initial: Array) -> None:
+    count, length = initial.shape
+    if problem.objectives > algorithm.max_objectives:
+        raise InputError(
+            f"The problem has {problem.objectives} objectives and algorithm={name} takes "
+            f"{algorithm.max_objectives}. Combine them, or choose a method for several."
+        )
+    if algorithm.genomes_held * length > MAX_POPULATION_GENES:
+        raise InputError(
+            f"algorithm={name} would hold {algorithm.genomes_held:,} genomes of {length:,} genes, "
+            f"past the limit of {MAX_POPULATION_GENES:,} genes. Lower algorithm.population."
+        )
+    if count > algorithm.generation_size:
+        raise InputError(
+            f"initial has {count} solutions, but a generation of algorithm={name} has room for "
+            f"{algorithm.generation_size}. Enlarge it, or shorten the file."
+        )
+
+
+def _with_budget(termination: Termination, problem: Problem) -> Termination:
+    if termination.evaluations or termination.generations or termination.seconds:
+        return termination
+    return termination.model_copy(update={"evaluations": problem.default_evaluations})
+
+
+def _with_horizon(algorithm: Algorithm, termination: Termination, problem: Problem) -> Algorithm:
+    budgets = (termination.evaluations, (termination.generations or 0) * algorithm.generation_size)
+    budget = min(filter(None, budgets), default=problem.default_evaluations)
+    return algorithm.model_copy(update={"horizon": algorithm.horizon or min(budget, MAX_COUNT)})
+
+
+def _watcher(schemata: SchemaSettings, space: Space) -> Any:
+    if not isinstance(space, Bits):
+        if schemata.chosen_by_user:
+            raise InputError("schemata are counted only on bit genomes. Choose a bit encoding.")
+        return None
+    schemata.named(space.length)
+    return partial(watch_schemata, schemata) if schemata.enabled else None
+
+
+def _load(problem: Problem, loaded: LoadedProblems) -> tuple[Problem, dict[str, str], float]:
+    key = f"{type(problem)}{problem.model_dump_json()}"
+    if key not in loaded:
+        began = working_seconds()
+        problem.objective()
+        loaded[key] = problem, checksums(problem, "problem."), working_seconds() - began
+    return loaded[key]
+
+
+def _resolved(plugins: dict[str, Plugin], sections: dict[str, Settings], options: Options) -> Layer:
+    resolved = {
+        group: ({"name": plugins[group].name} if group in plugins else {})
+        | settings.model_dump(mode="json")
+        for group, settings in sections.items()
+    }
+    if resolved["termination"]["replay_evaluations"] is None:
+        del resolved["termination"]["replay_evaluations"]
+    plain = options.model_dump(mode="json", include={"seed", "workers", "initial", "report"})
+    return layer_of(resolved | plain | {"repeats": 1, "output": None})
+
+
+def make_plan(config: Layer, loaded: LoadedProblems) -> Plan:
+    """Plans that share `loaded` share their problems, so that a sweep reads each file once."""
+    options = validate(Options, config)
+    plugins = choose_plugins(config)
+    parts = {group: build(plugin, config) for group, plugin in plugins.items()}
+    termination = validate(Termination, options.termination, "termination")
+    schemata = validate(SchemaSettings, options.schemata, "schemata")
+
+    problem, inputs, setup_seconds = _load(parts["problem"], loaded)
+    encoding = parts["encoding"]
+    space = encoding.genome_space(problem.space)
+    parts |= {
+        group: part.fitted_to(space) for group, part in parts.items() if isinstance(part, Part)
+    }
+    parts["termination"] = termination = _with_budget(termination, problem)
+    parts["algorithm"] = algorithm = _with_horizon(parts["algorithm"], termination, problem)
+    operators = {role: parts[f"operators/{role}"] for role in plugins["algorithm"].operators}
+    initial = _starting_genomes(options.initial, problem, encoding)
+    _check_sizes(plugins["algorithm"].name, algorithm, problem, initial)
+    watcher = _watcher(schemata, space)
+    if isinstance(space, Bits):
+        parts["schemata"] = schemata
+
+    experiment = Experiment(problem, encoding, algorithm, operators, termination, initial, watcher)
+    inputs = inputs | checksums(options, "")
+    return Plan(options, experiment, _resolved(plugins, parts, options), inputs, setup_seconds)

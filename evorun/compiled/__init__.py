@@ -1,0 +1,7 @@
+"""Everything that touches Numba: kernels, the data that they share with Python, and the cache."""
+
+from evorun.compiled import lowering as _lowering  # noqa: F401  (teaches Numba our types)
+from evorun.compiled.kernels import inline, kernel, summing_kernel
+from evorun.compiled.structs import Array, Routine, State, Struct, Word
+
+__all__ = ["Array", "Routine", "State", "Struct", "Word", "inline", "kernel", "summing_kernel"]

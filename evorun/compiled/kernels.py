@@ -1,0 +1,72 @@
+"""Decorators that compile a function at its first use and cache it on disk."""
+
+from collections.abc import Callable
+from functools import cached_property, update_wrapper
+from typing import Any, Generic, ParamSpec, TypeVar
+
+import llvmlite.binding
+import numba
+
+from evorun.compiled.cache import cache_for
+
+# Genomes are short. Unrolled to 32 lanes, a loop over 30 genes would never use its vector body.
+llvmlite.binding.set_option("evorun", "-force-vector-interleave=1")
+
+COMPILER_VERSION: str = numba.__version__
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+
+class Kernel(Generic[P, R]):
+    """A function that is compiled, unless an argument holds plain Python code."""
+
+    def __init__(self, source: Callable[P, R], **options: Any) -> None:
+        self.source = source
+        self._options = {"fastmath": False, "forceinline": False} | options
+        update_wrapper(self, source)
+
+    @cached_property
+    def dispatcher(self) -> Any:
+        dispatcher = numba.njit(
+            self.source, error_model="numpy", nogil=True, no_cfunc_wrapper=True, **self._options
+        )
+        # Numba would compile a kernel once more for each constant that another passes to it.
+        find_template = dispatcher.get_call_template
+        dispatcher.get_call_template = lambda args, kws: find_template(
+            tuple(map(numba.types.unliteral, args)), kws
+        )
+        if cache := cache_for(self.source):
+            dispatcher._cache = cache
+        return dispatcher
+
+    @property
+    def _numba_type_(self) -> Any:
+        return self.dispatcher._numba_type_
+
+    def __call__(self, *args: P.args, **kwargs: P.kwargs) -> R:
+        for argument in args:
+            if getattr(argument, "interpreted", False):
+                return self.source(*args, **kwargs)
+        result: R = self.dispatcher(*args, **kwargs)
+        return result
+
+
+def kernel(function: Callable[P, R]) -> Kernel[P, R]:
+    """Compile with IEEE arithmetic: no reordering, and division by zero gives infinity."""
+    return Kernel(function)
+
+
+def inline(function: Callable[P, R]) -> Kernel[P, R]:
+    """A small kernel that is always merged into its callers, so that their loops vectorise."""
+    return Kernel(function, forceinline=True)
+
+
+def fused_inline(function: Callable[P, R]) -> Kernel[P, R]:
+    """An inline kernel that may use fused multiply-adds."""
+    return Kernel(function, forceinline=True, fastmath={"contract"})
+
+
+def summing_kernel(function: Callable[P, R]) -> Kernel[P, R]:
+    """A kernel whose sums may be reordered to vectorise. NaN and infinity keep their meaning."""
+    return Kernel(function, fastmath={"reassoc", "contract", "nsz"})

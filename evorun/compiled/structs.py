@@ -1,0 +1,220 @@
+"""Named data and callable values that Python and compiled code share without copying.
+
+Both reach a kernel as one pointer into a block of 64-bit words. A number takes one word; an array
+takes its address and then its shape; a nested struct or a routine takes its address.
+"""
+
+import hashlib
+import inspect
+from collections.abc import Callable, Iterator
+from functools import cache
+from typing import Any, ClassVar, NamedTuple, TypeAlias, dataclass_transform
+
+import numba
+import numpy as np
+from numba import types
+from numpy.typing import NDArray
+
+from evorun.compiled.kernels import Kernel
+
+Array: TypeAlias = NDArray[Any]
+Word: TypeAlias = np.uint64
+
+
+class Field(NamedTuple):
+    type: Any
+    offset: int
+
+
+class StructType(types.Type):
+    def __init__(self, label: str, fields: dict[str, Field]) -> None:
+        self.fields = fields
+        # The name keys the disk cache and the linker's symbols, so it must pin down the layout.
+        layout = hashlib.sha256(str(fields).encode()).hexdigest()[:12]
+        super().__init__(f"{label}_{layout}")
+
+
+class RoutineType(types.Callable):
+    def __init__(self, signature: Any) -> None:
+        self.signature = signature
+        super().__init__(f"Routine[{signature}]")
+
+    def get_call_type(self, context: Any, args: Any, kws: Any) -> Any:
+        fits = len(args) == len(self.signature.args) and all(
+            map(context.can_convert, args, self.signature.args)
+        )
+        return self.signature.replace(recvr=self) if fits and not kws else None
+
+    def get_call_signatures(self) -> tuple[list[Any], bool]:
+        return [self.signature], False
+
+    def get_impl_key(self, sig: Any) -> Any:
+        return RoutineType
+
+
+class NumberKind(NamedTuple):
+    numba_type: Any
+    storage: str
+    to_python: Callable[[Any], Any]
+
+
+NUMBER_KINDS = {
+    int: NumberKind(types.int64, "q", int),
+    float: NumberKind(types.float64, "d", float),
+    bool: NumberKind(types.boolean, "q", bool),
+    Word: NumberKind(types.uint64, "Q", Word),
+}
+
+
+class _Number:
+    """Reads and writes one word of a struct."""
+
+    def __init__(self, kind: NumberKind, offset: int) -> None:
+        self.kind = kind
+        self.offset = offset
+
+    def __get__(self, struct: "Struct", owner: type) -> Any:
+        return self.kind.to_python(struct._views[self.kind.storage][self.offset])
+
+    def __set__(self, struct: "Struct", value: Any) -> None:
+        struct._views[self.kind.storage][self.offset] = value
+
+
+@cache
+def _struct_type(label: str, fields: tuple[tuple[str, Field], ...]) -> StructType:
+    return StructType(label, dict(fields))
+
+
+@dataclass_transform(kw_only_default=True)
+class Struct:
+    """Declared like a dataclass. Numbers can be assigned; arrays are changed in place."""
+
+    _numbers: ClassVar[dict[str, _Number]] = {}
+    _references: ClassVar[tuple[str, ...]] = ()
+    _defaults: ClassVar[dict[str, Any]] = {}
+
+    def __init_subclass__(cls) -> None:
+        cls._numbers, cls._defaults = dict(cls._numbers), dict(cls._defaults)
+        for name, annotation in inspect.get_annotations(cls, eval_str=True).items():
+            if name in vars(cls):
+                cls._defaults[name] = vars(cls)[name]
+            if annotation in NUMBER_KINDS:
+                cls._numbers[name] = _Number(NUMBER_KINDS[annotation], len(cls._numbers))
+                setattr(cls, name, cls._numbers[name])
+            else:
+                cls._references += (name,)
+
+    def __init__(self, **values: Any) -> None:
+        values = self._defaults | values
+        label = type(self).__name__
+        if mismatch := values.keys() ^ {*self._numbers, *self._references}:
+            raise TypeError(f"{label}: missing or unknown fields {sorted(mismatch)}")
+        fields = {name: Field(n.kind.numba_type, n.offset) for name, n in self._numbers.items()}
+        words = [0] * len(fields)
+        for name in self._references:
+            value = vars(self)[name] = values[name]
+            fields[name] = Field(_reference_type(value, f"{label}.{name}"), len(words))
+            is_array = isinstance(value, np.ndarray)
+            words += [value.ctypes.data, *value.shape] if is_array else [value._address]
+        block = np.array(words, dtype=np.uint64)
+        vars(self).update(
+            _block=block,
+            _address=block.ctypes.data,
+            _views={code: block.view(code).data for code in "qdQ"},
+            _numba_type_=_struct_type(label, tuple(fields.items())),
+            _interpreted=any(getattr(values[n], "interpreted", False) for n in self._references),
+        )
+        for name in self._numbers:
+            setattr(self, name, values[name])
+
+    _block: Array
+    _address: int
+    _views: dict[str, Any]
+    _interpreted: bool
+
+    @property
+    def interpreted(self) -> bool:
+        """Whether plain Python code is held here, so that no kernel can be compiled for it."""
+        return self._interpreted
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name in self._numbers:
+            super().__setattr__(name, value)
+        elif isinstance(vars(self).get(name), np.ndarray):
+            # Compiled code holds the array's address.
+            vars(self)[name][...] = value
+        else:
+            raise AttributeError(f"{type(self).__name__}.{name} cannot be assigned")
+
+
+class State(Struct):
+    """A struct that checkpoints save. A plain Struct holds only settings and scratch space."""
+
+
+def fields_of(struct: Struct) -> Iterator[tuple[str, Any]]:
+    for name in (*struct._numbers, *struct._references):
+        yield name, getattr(struct, name)
+
+
+def number_words(struct: Struct) -> Array:
+    """A live view of the words that hold the struct's numbers."""
+    return struct._block[: len(struct._numbers)]
+
+
+def number_dtypes(struct: Struct) -> dict[str, str]:
+    return {name: number.kind.storage for name, number in struct._numbers.items()}
+
+
+def _reference_type(value: Any, label: str) -> Any:
+    if isinstance(value, np.ndarray) and value.flags.c_contiguous and value.ndim:
+        return _array_type(value.dtype, value.ndim, value.flags.writeable)
+    if isinstance(value, Struct) or (isinstance(value, Routine) and value.linked):
+        return value._numba_type_  # type: ignore[union-attr]
+    raise TypeError(
+        f"{label} must be a C-contiguous array, a Struct or a linked Routine, or be declared "
+        f"int, float or bool; it is {value!r}"
+    )
+
+
+@cache
+def _array_type(dtype: np.dtype[Any], dimensions: int, writeable: bool) -> Any:
+    return types.Array(numba.from_dtype(dtype), dimensions, "C", readonly=not writeable)
+
+
+class Routine:
+    """A function with its first argument bound.
+
+    A kernel calls a routine by address, knowing neither the function nor the type of its data. So
+    the loop, each algorithm, each operator and each objective is compiled once, not once for every
+    combination.
+    """
+
+    def __init__(self, function: Callable[..., Any], data: Any) -> None:
+        self.function = function
+        self.data = data
+        self.interpreted: bool = not isinstance(function, Kernel) or data.interpreted
+        self.linked = False
+        self._block = np.zeros(2, dtype=np.uint64)
+        self._address: int = self._block.ctypes.data
+        self._numba_type_ = types.pyobject
+
+    def __call__(self, *args: Any) -> Any:
+        return self.function(self.data, *args)
+
+    def link(self, *examples: Any) -> "Routine":
+        """Compile for arguments like these, so that the routine can be a field of a struct."""
+        linked = Routine(self.function, self.data)
+        linked.linked = True
+        if isinstance(self.function, Kernel) and not self.interpreted:
+            argument_types = tuple(map(_argument_type, (self.data, *examples)))
+            self.function.dispatcher.compile(argument_types)
+            result = self.function.dispatcher.overloads[argument_types]
+            code = result.library.get_pointer_to_function(result.fndesc.llvm_func_name)
+            linked._block[:] = code, self.data._address
+            returned = types.unliteral(result.signature.return_type)
+            linked._numba_type_ = RoutineType(returned(*argument_types[1:]))
+        return linked
+
+
+def _argument_type(value: Any) -> Any:
+    return getattr(value, "_numba_type_", None) or numba.typeof(value)

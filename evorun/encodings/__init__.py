@@ -1,0 +1,1 @@
+"""Search spaces, and the genomes that stand for their points."""

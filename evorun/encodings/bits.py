@@ -1,0 +1,52 @@
+"""Bit strings, one byte a bit."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from evorun.compiled import Array, Routine, Struct, kernel
+from evorun.engine.interfaces import Space
+from evorun.engine.population import Population
+from evorun.engine.random import WORD_BITS, Stream, has_bit, next_word
+
+
+@kernel
+def _sample(_: Struct, rng: Stream, bits: Array) -> None:
+    for start in range(0, len(bits), WORD_BITS):
+        word, block = next_word(rng), bits[start : start + WORD_BITS]
+        for position in range(len(block)):
+            block[position] = has_bit(word, position)
+
+
+class _Tally(Struct):
+    ones: Array
+
+
+@kernel
+def _diversity(tally: _Tally, group: Population) -> float:
+    """Twice the share of bits in which two members drawn at random differ."""
+    ones, size = tally.ones, group.size
+    ones.fill(0)
+    for member in range(size):
+        for position in range(len(ones)):
+            ones[position] += group.genomes[member, position]
+    unlike_pairs = 0
+    for position in range(len(ones)):
+        unlike_pairs += ones[position] * (size - ones[position])
+    return 4.0 * unlike_pairs / size / size / len(ones)
+
+
+class Bits(Space):
+    dtype = np.uint8
+
+    def sampler(self) -> Routine:
+        return Routine(_sample, Struct())
+
+    def diversity(self) -> Routine:
+        return Routine(_diversity, _Tally(ones=np.zeros(self.length, np.int32)))
+
+    def from_values(self, values: Sequence[float]) -> Array:
+        for value in values:
+            if value not in (0, 1):
+                raise ValueError(f"{value:g} is not a bit")
+        return np.array(values, self.dtype)

@@ -1,0 +1,66 @@
+"""Orderings of n items: 0 to n - 1 inside, and 1 to n wherever a user sees them."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from evorun.compiled import Array, Routine, Struct, inline, kernel
+from evorun.engine.interfaces import Space
+from evorun.engine.population import Population, best_member
+from evorun.engine.random import Stream, shuffle
+
+
+@inline
+def reverse_segment(order: Array, first: int, last: int) -> None:
+    while first < last:
+        order[first], order[last] = order[last], order[first]
+        first, last = first + 1, last - 1
+
+
+@kernel
+def _sample(_: Struct, rng: Stream, order: Array) -> None:
+    for place in range(len(order)):
+        order[place] = place
+    shuffle(rng, order)
+
+
+class _Links(Struct):
+    successors: Array
+
+
+@kernel
+def _diversity(links: _Links, group: Population) -> float:
+    """The share of neighbouring pairs that are not neighbours in the best member."""
+    successors, best = links.successors, group.genomes[best_member(group)]
+    for place in range(len(best)):
+        successors[best[place - 1]] = best[place]
+    shared = 0
+    for member in range(group.size):
+        order = group.genomes[member]
+        previous = np.uint32(order[-1])
+        for place in range(len(order)):
+            item = np.uint32(order[place])
+            shared += (successors[previous] == item) | (successors[item] == previous)
+            previous = item
+    return 1.0 - shared / (group.size * len(best))
+
+
+class Permutations(Space):
+    dtype = np.int32
+
+    def sampler(self) -> Routine:
+        return Routine(_sample, Struct())
+
+    def diversity(self) -> Routine:
+        return Routine(_diversity, _Links(successors=self.row()))
+
+    def from_values(self, values: Sequence[float]) -> Array:
+        if missing := set(range(1, self.length + 1)).difference(values):
+            raise ValueError(
+                f"it must hold each number from 1 to {self.length} once, but lacks {min(missing)}"
+            )
+        return np.array(values, self.dtype) - 1
+
+    def to_values(self, row: Array) -> list[Any]:
+        return super().to_values(row + 1)

@@ -1,0 +1,1 @@
+"""The ask/tell loop, and the interfaces that plug into it."""

@@ -1,0 +1,84 @@
+"""From genomes to costs: decoding, calling the objective, and marking failures."""
+
+import math
+import numbers
+from typing import Any
+
+import numpy as np
+
+from evorun.compiled import Array, Routine, Struct, inline, kernel
+from evorun.engine.population import Population
+
+
+class _Pointwise(Struct):
+    score: Routine
+
+
+@kernel
+def _score_each(data: _Pointwise, batch: Population, start: int, stop: int) -> None:
+    for member in range(start, stop):
+        batch.costs[member, 0] = data.score(batch.genomes[member])
+
+
+def _call_python(score: Routine, point: Array) -> float:
+    # A copy, so that nothing the function does to its argument reaches the search.
+    value: Any = score(point.copy())
+    if not isinstance(value, numbers.Real):
+        raise TypeError(f"the objective must return a number, but it returned {value!r}")
+    return float(value)
+
+
+def point_by_point(score: Routine, example: Array) -> Routine:
+    """The batch objective that calls `score` on each point."""
+    if score.interpreted:
+        score = Routine(_call_python, score)
+    return Routine(_score_each, _Pointwise(score=score.link(example)))
+
+
+class _Decoding(Struct):
+    decode: Routine
+    objective: Routine
+    points: Population
+
+
+@kernel
+def _decode_and_score(data: _Decoding, batch: Population, start: int, stop: int) -> None:
+    for member in range(start, stop):
+        data.decode(batch.genomes[member], data.points.genomes[member])
+    data.objective(data.points, start, stop)
+
+
+def through_decoder(
+    objective: Routine, decode: Routine, batch: Population, point: Array
+) -> Routine:
+    """The objective of this batch's genomes. Their points share the batch's score arrays."""
+    points = Population(
+        genomes=np.zeros((len(batch.genomes), len(point)), point.dtype),
+        costs=batch.costs,
+        violations=batch.violations,
+    )
+    data = _Decoding(
+        decode=decode.link(batch.genomes[0], point),
+        objective=objective.link(points, 0, 0),
+        points=points,
+    )
+    return Routine(_decode_and_score, data)
+
+
+@inline
+def clear_violations(batch: Population, start: int, stop: int) -> None:
+    for member in range(start, stop):
+        batch.violations[member] = 0.0
+
+
+@inline
+def settle_score(batch: Population, member: int, sign: float) -> None:
+    """Turn objectives into costs. Anything but finite numbers marks the member as failed."""
+    valid = math.isfinite(batch.violations[member])
+    for objective in range(batch.costs.shape[1]):
+        batch.costs[member, objective] *= sign
+        valid &= math.isfinite(batch.costs[member, objective])
+    if not valid:
+        batch.violations[member] = np.inf
+        for objective in range(batch.costs.shape[1]):
+            batch.costs[member, objective] = np.inf

@@ -1,0 +1,221 @@
+"""What the engine knows of spaces, problems, encodings, operators and algorithms."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar, Self
+
+import numpy as np
+
+from evorun.compiled import Array, Routine, State, Struct
+from evorun.engine.evaluation import point_by_point
+from evorun.engine.population import Population
+from evorun.engine.random import Stream
+from evorun.settings import Count, Settings
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+# What `tell` returns.
+MID_GENERATION = 0
+GENERATION_END = 1
+CONVERGED = 2
+
+NO_PARENT = -1
+
+
+@dataclass(frozen=True, eq=False)
+class Space(ABC):
+    """A set of rows of one length and dtype: a problem's points, or an algorithm's genomes."""
+
+    length: int
+    dtype: ClassVar[Any]
+
+    @abstractmethod
+    def sampler(self) -> Routine:
+        """(rng, row): fill the row uniformly at random."""
+
+    @abstractmethod
+    def diversity(self) -> Routine:
+        """(population) -> a number that is 0 when all members are equal and at most 1."""
+
+    @abstractmethod
+    def from_values(self, values: Sequence[float]) -> Array:
+        """The row that a user means by `length` numbers. ValueError if it is not in the space."""
+
+    def to_values(self, row: Array) -> list[Any]:
+        return list(row.tolist())
+
+    def row(self) -> Array:
+        return np.zeros(self.length, self.dtype)
+
+    def population(self, capacity: int, objectives: int = 1) -> Population:
+        return Population(
+            genomes=np.zeros((capacity, self.length), self.dtype),
+            costs=np.full((capacity, objectives), np.inf),
+            violations=np.full(capacity, np.inf),
+        )
+
+
+class Problem(Settings):
+    """A search space and an objective. Define `space`, and `score` or `objective`."""
+
+    @property
+    def space(self) -> Space:
+        raise NotImplementedError
+
+    @property
+    def maximize(self) -> bool:
+        return False
+
+    @property
+    def objectives(self) -> int:
+        return 1
+
+    @property
+    def default_evaluations(self) -> int:
+        return min(10_000 * self.space.length, 1_000_000)
+
+    def score(self) -> Routine:
+        """(point) -> the objective in the problem's own units. NaN and infinity mean failure."""
+        raise NotImplementedError
+
+    def objective(self) -> Routine:
+        """(batch, start, stop): score those rows, in the problem's own units and sign.
+
+        It fills `batch.costs`, and `batch.violations` where a point is infeasible.
+        """
+        return point_by_point(self.score(), self.space.row())
+
+    def solution(self, point: Array) -> Any:
+        """The point in the problem's own terms, as JSON values."""
+        return self.space.to_values(point)
+
+    def point(self, solution: Sequence[Any]) -> Array:
+        """The inverse of `solution`. ValueError if it is not a point of the space."""
+        if len(solution) != self.space.length:
+            raise ValueError(f"it has {len(solution)} values, not {self.space.length}")
+        return self.space.from_values(solution)
+
+    def solution_in(self, path: Path) -> Sequence[Any] | None:
+        """The solution in a file of the problem's own format. None for any other file."""
+        return None
+
+    def metrics(self, point: Array) -> dict[str, Any]:
+        return {}
+
+    def artifacts(self, point: Array) -> dict[str, str]:
+        """The problem's own text files for `best/`, by name."""
+        return {}
+
+    @classmethod
+    def pictures(cls, best: Path) -> dict[str, "Figure"]:
+        """Figures by name, drawn from the files in `best/` alone."""
+        return {}
+
+
+class Encoding(Settings):
+    """Maps genomes to a problem's points. This base is the direct encoding."""
+
+    def genome_space(self, space: Space) -> Space:
+        return space
+
+    def decoder(self, space: Space) -> Routine | None:
+        """(genome, point): fill in the point. None if the genome is the point."""
+        return None
+
+    def encode(self, space: Space, point: Array) -> Array:
+        return point
+
+
+class Part(Settings):
+    """An algorithm or an operator."""
+
+    def fitted_to(self, space: Space) -> Self:
+        """Fill in the settings that depend on the genome, or raise InputError."""
+        return self
+
+
+@dataclass(frozen=True)
+class Task:
+    """All that an algorithm learns of its run."""
+
+    space: Space
+    rng: Stream
+    maximize: bool
+    objectives: int
+    operators: Mapping[str, Any]
+    initial: Array
+
+    def population(self, capacity: int) -> Population:
+        return self.space.population(capacity, self.objectives)
+
+    def starting_batch(self, size: int) -> Population:
+        """The user's starting solutions, then random ones."""
+        batch = self.population(size)
+        batch.size = size
+        batch.genomes[: len(self.initial)] = self.initial
+        sample = self.space.sampler()
+        for genome in batch.genomes[len(self.initial) :]:
+            sample(self.rng, genome)
+        return batch
+
+
+class AlgorithmState(State):
+    rng: Stream
+    batch: Population
+    population: Population
+
+
+@dataclass(frozen=True)
+class Breeding:
+    """What schema statistics need to know of a method that selects parents."""
+
+    # The last generation's parents, as indices into the one before. NO_PARENT fills unused places.
+    parents: Array
+    crossover_probability: float
+    mutation_rate: float
+    # Why the schema theorem's bound does not apply. Empty if it does.
+    objections: list[str]
+
+
+class Algorithm(Part):
+    """`init`, `ask` and `tell` over a state. It never evaluates, logs or stops the run.
+
+    `ask(state)` fills `state.batch`. The engine scores it, and `tell(state)` learns from it and
+    returns MID_GENERATION, GENERATION_END or CONVERGED. The log describes `state.population`.
+    """
+
+    horizon: Count | None = None
+
+    @property
+    def generation_size(self) -> int:
+        """Evaluations in a generation."""
+        raise NotImplementedError
+
+    @property
+    def genomes_held(self) -> int:
+        return self.generation_size
+
+    @property
+    def max_objectives(self) -> int:
+        return 1
+
+    def init(self, task: Task) -> AlgorithmState:
+        raise NotImplementedError
+
+    @staticmethod
+    def ask(state: Any) -> None:
+        raise NotImplementedError
+
+    @staticmethod
+    def tell(state: Any) -> int:
+        raise NotImplementedError
+
+    def logged(self, state: Any) -> Struct:
+        """A struct whose numbers are the method's own columns in generations.csv."""
+        return Struct()
+
+    def breeding(self, task: Task, state: Any) -> Breeding | None:
+        return None

@@ -1,0 +1,101 @@
+"""The run's books: the budget spent, the best ever seen, and when to stop."""
+
+import numpy as np
+
+from evorun.compiled import State, Struct, inline
+from evorun.engine.population import Population, has_failed, outranks
+from evorun.settings import MAX_COUNT, Count, NonNegative, Positive, Real, Settings
+
+# A run whose first evaluations all fail has a broken objective, not a hard one.
+FAILURES_BEFORE_GIVING_UP = 1000
+
+STOP_REASONS = (
+    None,
+    "target",
+    "evaluations",
+    "generations",
+    "stagnation",
+    "converged",
+    "no_valid_evaluation",
+)
+RUNNING, TARGET, EVALUATIONS, GENERATIONS, STAGNATION, SELF_STOPPED, NOTHING_VALID = range(7)
+
+
+class Termination(Settings):
+    evaluations: Count | None
+    generations: Count | None
+    seconds: Positive | None
+    target: Real | None
+    stagnation: Count | None
+    tolerance: NonNegative
+    # Where the clock stopped a recorded run. Its replay stops there, whatever the time.
+    replay_evaluations: Count | None = None
+
+    @property
+    def deadline(self) -> float:
+        return np.inf if self.replay_evaluations or self.seconds is None else self.seconds
+
+    def limits(self, sign: float) -> "Limits":
+        return Limits(
+            evaluations=min(self.evaluations or MAX_COUNT, self.replay_evaluations or MAX_COUNT),
+            generations=self.generations or MAX_COUNT,
+            target_cost=-np.inf if self.target is None else sign * self.target,
+            stagnation=self.stagnation or MAX_COUNT,
+            tolerance=self.tolerance,
+        )
+
+
+class Limits(Struct):
+    evaluations: int
+    generations: int
+    target_cost: float
+    stagnation: int
+    tolerance: float
+
+
+class Ledger(State):
+    best: Population
+    evaluations: int = 0
+    invalid: int = 0
+    generations: int = 0
+    evaluations_at_generation_end: int = 0
+    # Whether a batch has been asked for and not yet told, and how much of it is scored.
+    pending: bool = False
+    scored: int = 0
+    converged: bool = False
+    stagnant_generations: int = 0
+    cost_at_last_gain: float = np.inf
+    violation_at_last_gain: float = np.inf
+
+
+@inline
+def end_generation(ledger: Ledger, tolerance: float) -> None:
+    ledger.generations += 1
+    ledger.evaluations_at_generation_end = ledger.evaluations
+    violation, cost = ledger.best.violations[0], ledger.best.costs[0, 0]
+    if outranks(
+        violation, cost, ledger.violation_at_last_gain, ledger.cost_at_last_gain - tolerance
+    ):
+        ledger.violation_at_last_gain, ledger.cost_at_last_gain = violation, cost
+        ledger.stagnant_generations = 0
+    else:
+        ledger.stagnant_generations += 1
+
+
+@inline
+def stop_code(ledger: Ledger, limits: Limits) -> int:
+    """Only the evaluation budget ends a batch early, so pauses cannot change where a run stops."""
+    spent = ledger.evaluations >= limits.evaluations
+    if ledger.pending and not spent:
+        return RUNNING
+    if ledger.best.costs[0, 0] <= limits.target_cost and ledger.best.violations[0] == 0.0:
+        return TARGET
+    if has_failed(ledger.best, 0) and ledger.evaluations >= FAILURES_BEFORE_GIVING_UP:
+        return NOTHING_VALID
+    if spent:
+        return EVALUATIONS
+    if ledger.generations >= limits.generations:
+        return GENERATIONS
+    if ledger.stagnant_generations >= limits.stagnation:
+        return STAGNATION
+    return SELF_STOPPED if ledger.converged else RUNNING

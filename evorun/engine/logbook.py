@@ -1,0 +1,95 @@
+"""The rows of generations.csv and improvements.csv, made inside the loop."""
+
+import math
+
+import numpy as np
+
+from evorun.compiled import Routine, Struct, inline, kernel
+from evorun.engine.evaluation import settle_score
+from evorun.engine.ledger import Ledger
+from evorun.engine.population import Population, best_member, copy_member, has_failed, is_better
+from evorun.engine.tables import Table, append, table_of
+
+BUFFERED_ROWS = 4096
+ALL_GENERATIONS_UNTIL = 1_000_000
+
+
+class GenerationRow(Struct):
+    generation: int = 0
+    evaluations: int = 0
+    seconds: float = np.nan
+    best_so_far: float = np.nan
+    best: float = np.nan
+    mean: float = np.nan
+    std: float = np.nan
+    worst: float = np.nan
+    diversity: float = np.nan
+    invalid: int = 0
+
+
+class ImprovementRow(Struct):
+    evaluations: int = 0
+    best_fitness: float = np.nan
+    violation: float = np.nan
+
+
+class Logbook(Struct):
+    sign: float
+    diversity: Routine
+    generations: Table
+    improvements: Table
+
+
+def open_logbook(sign: float, diversity: Routine, own_columns: Struct) -> Logbook:
+    return Logbook(
+        sign=sign,
+        diversity=diversity,
+        generations=table_of(GenerationRow(), BUFFERED_ROWS, own_columns),
+        improvements=table_of(ImprovementRow(), BUFFERED_ROWS),
+    )
+
+
+@inline
+def enter_scores(logbook: Logbook, ledger: Ledger, batch: Population, stop: int) -> None:
+    """Count the newly scored members of the batch, and keep any that is the best so far."""
+    for member in range(ledger.scored, stop):
+        settle_score(batch, member, logbook.sign)
+        ledger.evaluations += 1
+        ledger.invalid += has_failed(batch, member)
+        if is_better(batch, member, ledger.best, 0):
+            copy_member(batch, member, ledger.best, 0)
+            row = logbook.improvements.row
+            row.evaluations = ledger.evaluations
+            row.best_fitness = logbook.sign * batch.costs[member, 0]
+            row.violation = batch.violations[member]
+            append(logbook.improvements)
+    ledger.scored = stop
+
+
+@kernel
+def enter_generation(logbook: Logbook, ledger: Ledger, group: Population, generation: int) -> None:
+    """Describe the valid members. What has no finite value is written as an empty cell."""
+    best = best_member(group)
+    # Sums are taken about the best cost, so that a tight population loses no digits.
+    origin = group.costs[best, 0]
+    worst, valid, total, squares = best, 0, 0.0, 0.0
+    for member in range(group.size):
+        if not has_failed(group, member):
+            excess = group.costs[member, 0] - origin
+            valid += 1
+            total += excess
+            squares += excess * excess
+            if is_better(group, worst, group, member):
+                worst = member
+    mean = total / valid
+    row = logbook.generations.row
+    row.generation = generation
+    row.evaluations = ledger.evaluations
+    row.invalid = ledger.invalid
+    row.best_so_far = logbook.sign * ledger.best.costs[0, 0]
+    row.best = logbook.sign * origin
+    row.mean = logbook.sign * (origin + mean)
+    row.std = math.sqrt(abs(squares / valid - mean * mean))
+    row.worst = logbook.sign * group.costs[worst, 0]
+    row.diversity = logbook.diversity(group)
+    append(logbook.generations)

@@ -1,0 +1,113 @@
+"""Genomes with their scores, and the one rule that orders them."""
+
+import numpy as np
+
+from evorun.compiled import Array, State, inline, kernel
+
+
+class Population(State):
+    """The first `size` rows are in use.
+
+    Costs are objectives turned so that lower is better, a column for each. A violation is 0 for a
+    feasible member. A failed member has an infinite violation and infinite costs.
+    """
+
+    genomes: Array
+    costs: Array
+    violations: Array
+    size: int = 0
+
+
+@inline
+def outranks(violation: float, cost: float, other_violation: float, other_cost: float) -> bool:
+    """Valid before failed, feasible before infeasible, then the lower cost."""
+    return (violation < other_violation) | ((violation == other_violation) & (cost < other_cost))
+
+
+@inline
+def is_better(group: Population, member: int, other_group: Population, other: int) -> bool:
+    return outranks(
+        group.violations[member],
+        group.costs[member, 0],
+        other_group.violations[other],
+        other_group.costs[other, 0],
+    )
+
+
+@inline
+def has_failed(group: Population, member: int) -> bool:
+    return bool(group.violations[member] == np.inf)
+
+
+@inline
+def copy_genes(source: Array, target: Array) -> None:
+    # A slice assignment would test for overlap and might allocate.
+    for gene in range(len(target)):
+        target[gene] = source[gene]
+
+
+@inline
+def copy_member(source: Population, member: int, target: Population, place: int) -> None:
+    copy_genes(source.genomes[member], target.genomes[place])
+    target.violations[place] = source.violations[member]
+    for objective in range(source.costs.shape[1]):
+        target.costs[place, objective] = source.costs[member, objective]
+
+
+@kernel
+def copy_population(source: Population, target: Population) -> None:
+    for member in range(source.size):
+        copy_member(source, member, target, member)
+    target.size = source.size
+
+
+@kernel
+def best_member(group: Population) -> int:
+    best = 0
+    for member in range(1, group.size):
+        if is_better(group, member, group, best):
+            best = member
+    return best
+
+
+@inline
+def _comes_first(group: Population, member: int, other: int, worst_first: bool) -> bool:
+    if worst_first:
+        member, other = other, member
+    return is_better(group, member, group, other) or (
+        member < other and not is_better(group, other, group, member)
+    )
+
+
+@kernel
+def _sift_down(group: Population, heap: Array, size: int, at: int, worst_first: bool) -> None:
+    member = heap[at]
+    while 2 * at + 1 < size:
+        child = 2 * at + 1
+        if child + 1 < size and _comes_first(group, heap[child], heap[child + 1], worst_first):
+            child += 1
+        if not _comes_first(group, member, heap[child], worst_first):
+            break
+        heap[at] = heap[child]
+        at = child
+    heap[at] = member
+
+
+@kernel
+def rank_members(group: Population, ranked: Array, worst_first: bool) -> None:
+    """Fill `ranked` with the best members in order (or the worst). Ties go by position.
+
+    A heap of the ones kept so far makes a few elites cost one pass, and a full ranking n log n.
+    """
+    count = len(ranked)
+    for place in range(count):
+        ranked[place] = place
+    for place in range(count // 2 - 1, -1, -1):
+        _sift_down(group, ranked, count, place, worst_first)
+    for member in range(count, group.size if count else 0):
+        if _comes_first(group, member, ranked[0], worst_first):
+            ranked[0] = member
+            _sift_down(group, ranked, count, 0, worst_first)
+    for last in range(count - 1, 0, -1):
+        ranked[0], ranked[last] = ranked[last], ranked[0]
+        _sift_down(group, ranked, last, 0, worst_first)

@@ -1,0 +1,153 @@
+"""Random numbers drawn inside kernels, from NumPy's SFC64 stream (Doty-Humphrey)."""
+
+import math
+
+import numpy as np
+
+from evorun.compiled import Array, State, Word, inline, kernel
+from evorun.compiled.elementary import LN2, cos_pi, log2, sin_pi
+
+ALL_BITS = Word(2**64 - 1)
+WORD_BITS = 64
+POOL_SIZE = 256
+
+
+class Pool(State):
+    """Draws made ahead in bulk, where their logarithms and sines vectorise."""
+
+    values: Array
+    left: int = 0
+
+
+def empty_pool() -> Pool:
+    return Pool(values=np.zeros(POOL_SIZE))
+
+
+class Stream(State):
+    a: Word
+    b: Word
+    c: Word
+    counter: Word
+    exponentials: Pool
+    normals: Pool
+
+
+def seeded_stream(seed: int, *slot: int) -> Stream:
+    """Streams with different slots are independent."""
+    generator = np.random.SFC64(np.random.SeedSequence(seed, spawn_key=slot))
+    a, b, c, counter = generator.state["state"]["state"]
+    return Stream(a=a, b=b, c=c, counter=counter, exponentials=empty_pool(), normals=empty_pool())
+
+
+def instance_stream(number: int) -> Stream:
+    """For generating a problem. It shares nothing with the search that has this number as seed."""
+    return seeded_stream(number, 0)
+
+
+@inline
+def next_word(rng: Stream) -> Word:
+    b, c = rng.b, rng.c
+    word = rng.a + b + rng.counter
+    rng.counter += Word(1)
+    rng.a = b ^ (b >> Word(11))
+    rng.b = c + (c << Word(3))
+    rng.c = ((c << Word(24)) | (c >> Word(40))) + word
+    return word
+
+
+@inline
+def uniform(rng: Stream) -> float:
+    """In [0, 1)."""
+    return float(np.int64(next_word(rng) >> Word(11))) * 2.0**-53
+
+
+@inline
+def below(rng: Stream, limit: int) -> int:
+    """A whole number from 0 to limit - 1."""
+    return int(uniform(rng) * limit)
+
+
+@inline
+def distinct_pair(rng: Stream, limit: int) -> tuple[int, int]:
+    """Two different numbers below limit, the smaller first. Both are 0 if limit is 1."""
+    first = below(rng, limit)
+    second = below(rng, limit - 1)
+    second = min(second + (second >= first), limit - 1)
+    return min(first, second), max(first, second)
+
+
+@kernel
+def fill_uniform(rng: Stream, values: Array) -> None:
+    for place in range(len(values)):
+        values[place] = uniform(rng)
+
+
+@kernel
+def _refill_exponentials(rng: Stream, values: Array) -> None:
+    fill_uniform(rng, values)
+    for place in range(len(values)):
+        values[place] = LN2 * abs(log2(1.0 - values[place]))
+
+
+@kernel
+def _refill_normals(rng: Stream, values: Array) -> None:
+    """Box and Muller (1958)."""
+    radii, angles = values[: POOL_SIZE // 2], values[POOL_SIZE // 2 :]
+    _refill_exponentials(rng, radii)
+    fill_uniform(rng, angles)
+    for place in range(len(radii)):
+        radius, angle = math.sqrt(2.0 * radii[place]), 2.0 * angles[place]
+        radii[place], angles[place] = radius * cos_pi(angle), radius * sin_pi(angle)
+
+
+@inline
+def _take(pool: Pool) -> float:
+    pool.left = (pool.left - 1) % POOL_SIZE
+    return float(pool.values[pool.left])
+
+
+@inline
+def exponential(rng: Stream) -> float:
+    if rng.exponentials.left == 0:
+        _refill_exponentials(rng, rng.exponentials.values)
+    return _take(rng.exponentials)
+
+
+@inline
+def normal(rng: Stream) -> float:
+    if rng.normals.left == 0:
+        _refill_normals(rng, rng.normals.values)
+    return _take(rng.normals)
+
+
+@inline
+def random_mask(rng: Stream, probability: float, width: int) -> Word:
+    """A word whose lowest `width` bits are each set with this probability, independently.
+
+    Every bit compares a uniform number of its own with the probability, one binary digit a draw.
+    Half of the bits are decided by each draw, so the word costs about eight draws, not 64.
+    """
+    undecided = ALL_BITS >> Word(WORD_BITS - min(width, WORD_BITS))
+    if probability >= 1.0:
+        return undecided
+    mask = Word(0)
+    digits = Word(probability * 2.0**64)
+    while undecided and digits:
+        digit = Word(0) - (digits >> Word(63))
+        differs = undecided & next_word(rng)
+        mask |= differs & digit
+        undecided ^= differs
+        digits <<= Word(1)
+    return mask
+
+
+@inline
+def has_bit(mask: Word, position: int) -> bool:
+    return bool((mask >> Word(position)) & Word(1))
+
+
+@kernel
+def shuffle(rng: Stream, items: Array) -> None:
+    for last in range(len(items) - 1, 0, -1):
+        other = below(rng, last + 1)
+        items[last], items[other] = items[other], items[last]

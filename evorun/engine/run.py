@@ -1,0 +1,228 @@
+"""A search with its folder: logs, checkpoints, the clock and the summary."""
+
+import platform
+import traceback
+from collections.abc import Callable
+from contextlib import ExitStack, closing
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+import numpy as np
+
+import evorun
+from evorun.compiled.kernels import COMPILER_VERSION
+from evorun.compiled.timing import working_seconds
+from evorun.engine.search import Experiment, Search
+from evorun.engine.snapshot import restore, snapshot
+from evorun.engine.tables import Columns
+from evorun.records.checkpoint import Checkpoint, read_checkpoint
+from evorun.records.folder import RunFolder
+from evorun.records.logs import CsvLog
+
+# The loop comes back this often for logs, progress, signals and the clock.
+SLICE_SECONDS = 0.05
+SLICE_GROWTH = 32
+CHECKPOINT_SECONDS = 1.0
+# Checkpoints of a large state are spaced out, so that they take about this share of the time.
+CHECKPOINT_SHARE = 0.01
+
+VERSIONS = {
+    "evorun": evorun.__version__,
+    "python": platform.python_version(),
+    "numpy": np.__version__,
+    "numba": COMPILER_VERSION,
+}
+
+
+class Monitor(Protocol):
+    @property
+    def interrupted(self) -> bool: ...
+
+    def progress(self, run: "Run") -> None: ...
+
+    def note(self, message: str) -> None: ...
+
+
+@dataclass(frozen=True)
+class Provenance:
+    problem: str
+    algorithm: str
+    # The checksum of each input file, by its key.
+    inputs: dict[str, str]
+    # The settings that decide the run's course, by dotted key.
+    identity: dict[str, Any]
+    # Time spent on reading the input, before the run was made.
+    setup_seconds: float
+
+
+class Run:
+    """Starts from the folder's checkpoint if it has one, and from the seed otherwise."""
+
+    def __init__(
+        self, experiment: Experiment, seed: int, provenance: Provenance, folder: RunFolder
+    ) -> None:
+        self._clock_offset = provenance.setup_seconds - working_seconds()
+        self.experiment = experiment
+        self.seed = seed
+        self.provenance = provenance
+        self.folder = folder
+        self.search = Search(experiment, seed)
+        self._logs: dict[str, CsvLog] = {}
+        self._logged_until = (0, self.seconds)
+
+    @property
+    def seconds(self) -> float:
+        return self._clock_offset + working_seconds()
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return self.search.observer.notes if self.search.observer else ()
+
+    def execute(self, monitor: Monitor) -> dict[str, Any]:
+        """Run to the end or to an interruption, and return the summary."""
+        with ExitStack() as open_logs:
+            log_sizes = self._resume(monitor)
+            self.folder.write_summary(self._summary("running", None))
+            for name in self._sources():
+                log = CsvLog(self.folder.path / name, log_sizes.get(name, 0))
+                self._logs[name] = open_logs.enter_context(closing(log))
+            for note in self.notes:
+                self.folder.log(note)
+            try:
+                return self._finish(self._search(monitor))
+            except Exception as error:
+                return self._fail(error)
+
+    def _sources(self) -> dict[str, Callable[[], Columns]]:
+        sources: dict[str, Callable[[], Columns]] = {
+            "generations.csv": lambda: self._timed(self.search.drain_generations()),
+            "improvements.csv": self.search.drain_improvements,
+        }
+        if observer := self.search.observer:
+            sources[observer.file] = observer.drain
+        return sources
+
+    def _resume(self, monitor: Monitor) -> dict[str, int]:
+        """Restore the newest sound checkpoint, and return the lengths that the logs had then."""
+        for path in filter(lambda path: path.exists(), self.folder.checkpoints):
+            try:
+                checkpoint = read_checkpoint(path)
+                for name in self._sources():
+                    log = self.folder.path / name
+                    if not log.exists() or log.stat().st_size < checkpoint.log_sizes.get(name, 0):
+                        raise ValueError(f"{name} has lost rows since")
+                restore(self.search.loop, checkpoint.state)
+            except ValueError as error:
+                message = f"{path} is unusable ({error}). Going back to the state before it."
+                self.folder.log(message)
+                monitor.note(message)
+                # Set aside, so that it never takes the place of a sound one.
+                path.replace(path.with_suffix(".damaged"))
+                continue
+            self._clock_offset = checkpoint.seconds - working_seconds()
+            self._logged_until = (self.search.ledger.evaluations, checkpoint.seconds)
+            self.folder.log(f"Resumed at evaluation {self.search.ledger.evaluations}.")
+            return checkpoint.log_sizes
+        self.folder.log(f"Started {self.provenance.algorithm} on {self.provenance.problem}.")
+        return {}
+
+    def _search(self, monitor: Monitor) -> str:
+        """Advance slice by slice, and return the reason for stopping."""
+        search, ledger = self.search, self.search.ledger
+        deadline = self.experiment.termination.deadline
+        allowance, next_checkpoint = 1, self.seconds + CHECKPOINT_SECONDS
+        while not (reason := search.stop_reason):
+            began, spent = self.seconds, ledger.evaluations
+            if began >= deadline and spent:
+                return "seconds"
+            if monitor.interrupted:
+                return "interrupted"
+            search.advance(allowance)
+            self._write_logs()
+            now, done = self.seconds, ledger.evaluations - spent
+            fitting = done / (now - began) * min(SLICE_SECONDS, deadline - now)
+            allowance = max(1, int(min(fitting, SLICE_GROWTH * done)))
+            monitor.progress(self)
+            if now >= next_checkpoint:
+                self._write_checkpoint()
+                self._write_results("running", None)
+                cost = self.seconds - now
+                next_checkpoint = now + max(CHECKPOINT_SECONDS, cost / CHECKPOINT_SHARE)
+        replayed = ledger.evaluations == self.experiment.termination.replay_evaluations
+        return "seconds" if replayed and reason == "evaluations" else reason
+
+    def _timed(self, rows: Columns) -> Columns:
+        """The loop reads no clock, so a row's time is interpolated within its slice."""
+        (spent, began), now = self._logged_until, self.seconds
+        self._logged_until = (self.search.ledger.evaluations, now)
+        seconds = np.interp(rows["evaluations"], [spent, self._logged_until[0]], [began, now])
+        return rows | {"seconds": seconds.round(6)}
+
+    def _write_logs(self) -> None:
+        for name, source in self._sources().items():
+            self._logs[name].write(source())
+
+    def _write_checkpoint(self) -> None:
+        sizes = {name: log.size for name, log in self._logs.items()}
+        state = snapshot(self.search.loop)
+        self.folder.write_checkpoint(
+            Checkpoint(state, self.seconds, sizes, self.provenance.identity)
+        )
+
+    def _finish(self, reason: str) -> dict[str, Any]:
+        self._write_logs()
+        self._write_checkpoint()
+        self._logs["generations.csv"].write(self._timed(self.search.closing_generation()))
+        if observer := self.search.observer:
+            self._logs[observer.file].write(observer.closing_rows(self.search.ledger.generations))
+        status = "interrupted" if reason == "interrupted" else "completed"
+        if status == "completed" and self.search.best is None:
+            status, reason = "failed", "no_valid_evaluation"
+        self.folder.log(f"Stopped at evaluation {self.search.ledger.evaluations}: {reason}.")
+        return self._write_results(status, reason)
+
+    def _fail(self, error: Exception) -> dict[str, Any]:
+        self.folder.log(traceback.format_exc())
+        # An error in the objective leaves the state whole. One in ask, tell or a log may not.
+        if self.search.ledger.pending and not isinstance(error, OSError):
+            self._write_logs()
+            self._write_checkpoint()
+        return self._write_results("failed", "error", error=f"{type(error).__name__}: {error}")
+
+    def _write_results(self, status: str, reason: str | None, **extra: str) -> dict[str, Any]:
+        problem, metrics = self.experiment.problem, {}
+        if best := self.search.best:
+            point = self.search.best_point
+            record = {
+                "best_fitness": best.fitness,
+                "feasible": best.violation == 0,
+                "violation": best.violation,
+                "solution": problem.solution(point),
+            }
+            self.folder.write_best(record, problem.artifacts(point))
+            metrics = problem.metrics(point)
+        summary = self._summary(status, reason) | {"metrics": metrics} | extra
+        self.folder.write_summary(summary)
+        return summary
+
+    def _summary(self, status: str, reason: str | None) -> dict[str, Any]:
+        best = self.search.best
+        return {
+            "status": status,
+            "problem": self.provenance.problem,
+            "algorithm": self.provenance.algorithm,
+            "seed": self.seed,
+            "direction": "maximize" if self.experiment.problem.maximize else "minimize",
+            "best_fitness": best.fitness if best else None,
+            "feasible": best is not None and best.violation == 0,
+            "evaluations": self.search.ledger.evaluations,
+            "invalid_evaluations": self.search.ledger.invalid,
+            "generations": self.search.generations,
+            "seconds": round(self.seconds, 6),
+            "stop_reason": reason,
+            "metrics": {},
+            "compiled": not self.search.loop.interpreted,
+            "notes": self.notes,
+            "versions": VERSIONS,
+            "inputs": self.provenance.inputs,
+        }

@@ -1,0 +1,1 @@
+"""Recombining a family of genomes in place."""

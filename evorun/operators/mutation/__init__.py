@@ -1,0 +1,1 @@
+"""Changing one genome in place."""

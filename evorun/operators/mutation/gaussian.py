@@ -1,0 +1,33 @@
+"""Gaussian mutation (Schwefel 1981): each gene takes a normal step with probability `rate`."""
+
+from evorun.compiled import Array, Routine, Struct, kernel
+from evorun.encodings.reals import Box, Reals, reflect_into_bounds
+from evorun.engine.interfaces import Space
+from evorun.engine.random import Stream, normal
+from evorun.operators.mutation.sites import Sites, next_site
+from evorun.operators.roles import Mutation
+from evorun.settings import Positive
+
+
+class _Noise(Struct):
+    sites: Sites
+    box: Box
+    deviations: Array
+
+
+@kernel
+def _mutate(noise: _Noise, rng: Stream, point: Array, rate: float) -> None:
+    gene = next_site(noise.sites, rng, rate, 0)
+    while gene < len(point):
+        value = point[gene] + noise.deviations[gene] * normal(rng)
+        point[gene] = reflect_into_bounds(noise.box, gene, value)
+        gene = next_site(noise.sites, rng, rate, gene + 1)
+
+
+class Gaussian(Mutation):
+    scale: Positive
+
+    def routine(self, space: Space) -> Routine:
+        assert isinstance(space, Reals)
+        deviations = self.scale * (space.box.high - space.box.low)
+        return Routine(_mutate, _Noise(sites=Sites(), box=space.box, deviations=deviations))

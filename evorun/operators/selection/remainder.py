@@ -1,0 +1,65 @@
+"""Remainder stochastic sampling (Brindle 1981), with the draws of Whitley's (1994) tutorial.
+
+A member gets the whole part of its expected number of copies, and one more with the fractional
+part as its probability. The draws are independent, so their total can miss the population's size:
+surplus extra copies are dropped at random, and a shortfall is drawn for again.
+"""
+
+import numpy as np
+
+from evorun.compiled import Array, Routine, Struct, inline, kernel
+from evorun.engine.interfaces import Task
+from evorun.engine.population import Population
+from evorun.engine.random import Stream, shuffle, uniform
+from evorun.operators.roles import Selection
+from evorun.operators.selection.shares import Wheel, fill_shares, wheel_for
+
+# Lets an expectation of 1.9999999999999998 count as the 2 that it stands for.
+ROUNDING_SLACK = 1e-9
+
+
+class _Lottery(Struct):
+    wheel: Wheel
+    winners: Array
+
+
+@inline
+def whole_copies(expected: float) -> int:
+    return int(expected + ROUNDING_SLACK)
+
+
+@inline
+def earns_extra_copy(expected: float, draw: float) -> bool:
+    return draw > 1.0 - (expected - whole_copies(expected))
+
+
+@kernel
+def _select(lottery: _Lottery, rng: Stream, group: Population, chosen: Array) -> None:
+    expected, filled = fill_shares(lottery.wheel, group), 0
+    for member in range(group.size):
+        expected[member] *= len(chosen)
+        for _ in range(whole_copies(expected[member])):
+            chosen[filled] = member
+            filled += 1
+    while filled < len(chosen):
+        count = 0
+        for member in range(group.size):
+            if earns_extra_copy(expected[member], uniform(rng)):
+                lottery.winners[count] = member
+                expected[member] = 0.0
+                count += 1
+        shuffle(rng, lottery.winners[:count])
+        for member in lottery.winners[: min(count, len(chosen) - filled)]:
+            chosen[filled] = member
+            filled += 1
+    shuffle(rng, chosen)
+
+
+class Remainder(Selection):
+    @property
+    def fits_schema_theorem(self) -> bool:
+        return True
+
+    def routine(self, task: Task, population: int) -> Routine:
+        winners = np.zeros(population, np.int64)
+        return Routine(_select, _Lottery(wheel=wheel_for(task, population), winners=winners))

@@ -1,0 +1,41 @@
+"""Roulette-wheel selection: independent draws in proportion to fitness (Holland 1975)."""
+
+from evorun.compiled import Array, Routine, inline, kernel
+from evorun.engine.interfaces import Task
+from evorun.engine.population import Population
+from evorun.engine.random import Stream, uniform
+from evorun.operators.roles import Selection
+from evorun.operators.selection.shares import Wheel, fill_shares, wheel_for
+
+
+@inline
+def _first_above(ascending: Array, value: float) -> int:
+    first, count = 0, len(ascending)
+    while count > 1:
+        half = count >> 1
+        first += half * (ascending[first + half - 1] <= value)
+        count -= half
+    return first
+
+
+@kernel
+def spin(rng: Stream, weights: Array, chosen: Array) -> None:
+    """Draw in proportion to the weights, which are overwritten with their running sums."""
+    for member in range(1, len(weights)):
+        weights[member] += weights[member - 1]
+    for place in range(len(chosen)):
+        chosen[place] = _first_above(weights, uniform(rng) * weights[-1])
+
+
+@kernel
+def _select(wheel: Wheel, rng: Stream, group: Population, chosen: Array) -> None:
+    spin(rng, fill_shares(wheel, group), chosen)
+
+
+class Roulette(Selection):
+    @property
+    def fits_schema_theorem(self) -> bool:
+        return True
+
+    def routine(self, task: Task, population: int) -> Routine:
+        return Routine(_select, wheel_for(task, population))

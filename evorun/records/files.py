@@ -1,0 +1,61 @@
+"""Writing files so that a crash leaves the old one whole, and text so that it stays text."""
+
+import csv
+import io
+import json
+import math
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+from evorun.errors import InputError
+
+FORMAT = 1
+
+
+def write_whole(path: Path, text: str) -> None:
+    draft = path.with_name(f".{path.name}.draft")
+    draft.write_text(text, encoding="utf-8", newline="")
+    draft.replace(path)
+
+
+def _strict(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _strict(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_strict(item) for item in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def write_record(path: Path, record: dict[str, Any]) -> None:
+    """Strict JSON, which has no NaN or infinity, stamped with the format's version."""
+    text = json.dumps(_strict({"format": FORMAT} | record), indent=2, ensure_ascii=False)
+    write_whole(path, text + "\n")
+
+
+def check_format(record: Any) -> dict[str, Any]:
+    if not isinstance(record, dict) or record.get("format") != FORMAT:
+        raise ValueError(f"it is not a record of format {FORMAT}, which this evorun reads")
+    return record
+
+
+def read_record(path: Path, *required: str) -> dict[str, Any]:
+    try:
+        record = check_format(json.loads(path.read_bytes()))
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} cannot be read: {error}.") from error
+    if missing := [key for key in required if key not in record]:
+        raise InputError(f"{path} cannot be read: it has no '{missing[0]}'.")
+    return record
+
+
+def _inert(cell: Any) -> Any:
+    """A spreadsheet runs text that starts like a formula, unless an apostrophe leads it."""
+    is_formula = isinstance(cell, str) and cell.startswith(("=", "+", "-", "@", "\t", "\r"))
+    return f"'{cell}" if is_formula else cell
+
+
+def csv_text(rows: Iterable[Sequence[Any]]) -> str:
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(map(_inert, row) for row in rows)
+    return text.getvalue()

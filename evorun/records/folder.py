@@ -1,0 +1,105 @@
+"""The files of one run."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+import filelock
+import yaml
+
+from evorun.errors import InputError
+from evorun.records.checkpoint import Checkpoint, write_checkpoint
+from evorun.records.files import read_record, write_record, write_whole
+
+# A folder that holds any of these is in use, by evorun or by its owner.
+RESERVED_NAMES = (
+    "config.yaml",
+    "summary.json",
+    "generations.csv",
+    "improvements.csv",
+    "schemata.csv",
+    "checkpoint.npz",
+    "run.log",
+    "best",
+    "report",
+    "runs.csv",
+    "study.json",
+)
+SUMMARY_KEYS = (
+    "status",
+    "problem",
+    "algorithm",
+    "seed",
+    "best_fitness",
+    "feasible",
+    "evaluations",
+    "generations",
+    "seconds",
+    "stop_reason",
+)
+
+
+@contextmanager
+def exclusive_use(folder: Path) -> Iterator[None]:
+    """The system frees the lock when its process ends, however that happens."""
+    lock = filelock.FileLock(folder / ".lock", blocking=False)
+    try:
+        lock.acquire()
+    except filelock.Timeout:
+        raise InputError(f"Another evorun command is working in {folder}.") from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+class _ConfigDumper(yaml.SafeDumper):
+    """Text is never read back as an interpolation."""
+
+
+_ConfigDumper.add_representer(str, lambda dumper, s: dumper.represent_str(s.replace("${", "\\${")))
+
+
+def config_text(config: dict[str, Any]) -> str:
+    return yaml.dump(config, Dumper=_ConfigDumper, sort_keys=False, allow_unicode=True)
+
+
+class RunFolder:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.config = path / "config.yaml"
+        self.best = path / "best"
+        self.solution = self.best / "solution.json"
+        self.checkpoints = (path / "checkpoint.npz", path / "checkpoint.previous.npz")
+
+    def write_config(self, config: dict[str, Any]) -> None:
+        write_whole(self.config, config_text(config))
+
+    def write_summary(self, summary: dict[str, Any]) -> None:
+        write_record(self.path / "summary.json", summary)
+
+    def read_summary(self) -> dict[str, Any] | None:
+        """None if the run has not begun."""
+        path = self.path / "summary.json"
+        required = (*SUMMARY_KEYS, "metrics", "inputs")
+        return read_record(path, *required) if path.exists() else None
+
+    def write_best(self, record: dict[str, Any], artifacts: dict[str, str]) -> None:
+        self.best.mkdir(exist_ok=True)
+        for name, text in artifacts.items():
+            write_whole(self.best / name, text)
+        write_record(self.solution, record)
+
+    def write_checkpoint(self, checkpoint: Checkpoint) -> None:
+        newest, previous = self.checkpoints
+        draft = self.path / ".checkpoint.draft"
+        write_checkpoint(draft, checkpoint)
+        if newest.exists():
+            newest.replace(previous)
+        draft.replace(newest)
+
+    def log(self, message: str) -> None:
+        with (self.path / "run.log").open("a", encoding="utf-8") as file:
+            file.write(f"{datetime.now():%Y-%m-%d %H:%M:%S} {message}\n")

@@ -1,0 +1,104 @@
+"""Finds every algorithm, problem, encoding and operator, built in or not.
+
+A plug-in is a class and a config file. An entry point in the group `evorun.plugins` names a
+package of config files, laid out by group. Each file describes its class under `plugin:` and gives
+the class's default settings. Listing and matching read only these files, so they import nothing.
+"""
+
+import pkgutil
+from dataclasses import dataclass, field
+from functools import cache
+from importlib.metadata import entry_points
+from importlib.resources import files
+from importlib.resources.abc import Traversable
+from typing import Any
+
+import yaml
+
+from evorun.errors import InputError, suggest
+
+OPERATOR_ROLES = ("selection", "crossover", "mutation")
+GROUPS = ("problem", "algorithm", "encoding", *(f"operators/{role}" for role in OPERATOR_ROLES))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Plugin:
+    group: str
+    name: str
+    defaults: dict[str, Any]
+    target: str
+    summary: str
+    # What a problem searches, and what an encoding can stand for.
+    spaces: list[str] = field(default_factory=list)
+    # What an encoding makes, and what an algorithm or operator works on. Empty means any.
+    genomes: list[str] = field(default_factory=list)
+    # The operator roles that an algorithm uses.
+    operators: list[str] = field(default_factory=list)
+    # What a problem has beyond a score, and what an algorithm cannot do without.
+    offers: list[str] = field(default_factory=list)
+    needs: list[str] = field(default_factory=list)
+    # Choices for the groups that the user leaves open: a name, or a name with settings.
+    prefers: dict[str, Any] = field(default_factory=dict)
+
+    def load(self) -> Any:
+        try:
+            return pkgutil.resolve_name(self.target)
+        except (ImportError, AttributeError) as error:
+            raise InputError(f"{self.group}={self.name} cannot be loaded: {error}.") from error
+
+    def accepts(self, genome: str) -> bool:
+        return not self.genomes or genome in self.genomes
+
+
+@cache
+def config_packages() -> list[str]:
+    """The built-in package first, so that no other can take over one of its names."""
+    packages = {entry.module for entry in entry_points(group="evorun.plugins")}
+    return ["evorun.conf", *sorted(packages - {"evorun.conf"})]
+
+
+@cache
+def config_files(group: str) -> dict[str, Traversable]:
+    found: dict[str, Traversable] = {}
+    for package in config_packages():
+        try:
+            folder = files(package).joinpath(group)
+        except ImportError as error:
+            raise InputError(f"The plug-in package {package} is broken: {error}.") from error
+        for file in folder.iterdir() if folder.is_dir() else ():
+            if file.name.endswith(".yaml"):
+                found.setdefault(file.name.removesuffix(".yaml"), file)
+    return dict(sorted(found.items()))
+
+
+def config_file(group: str, name: str) -> Traversable:
+    known = config_files(group)
+    if name not in known:
+        raise InputError(f"Unknown {group} '{name}'. {suggest(name, known)}")
+    return known[name]
+
+
+@cache
+def find(group: str, name: str) -> Plugin:
+    file = config_file(group, name)
+    try:
+        defaults = yaml.safe_load(file.read_bytes())
+        return Plugin(group=group, name=name, defaults=defaults, **defaults.pop("plugin"))
+    except (yaml.YAMLError, AttributeError, KeyError, TypeError) as error:
+        raise InputError(f"{file} does not describe a plug-in: {error!r}.") from error
+
+
+def plugins(group: str) -> list[Plugin]:
+    return [find(group, name) for name in config_files(group)]
+
+
+def encodings_for(problem: Plugin, algorithm: Plugin) -> list[Plugin]:
+    """The encodings that join the two, a direct one first. Empty if they do not fit."""
+    if not set(algorithm.needs) <= set(problem.offers):
+        return []
+    joining = [
+        encoding
+        for encoding in plugins("encoding")
+        if set(encoding.spaces) & set(problem.spaces) and algorithm.accepts(encoding.genomes[0])
+    ]
+    return sorted(joining, key=lambda encoding: encoding.genomes != encoding.spaces)

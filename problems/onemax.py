@@ -1,0 +1,35 @@
+"""OneMax: maximise the number of ones in a bit string."""
+
+import numpy as np
+
+from evorun.compiled import Array, Routine, Struct, kernel
+from evorun.encodings.bits import Bits
+from evorun.engine.interfaces import Problem
+from evorun.settings import GeneCount
+
+
+@kernel
+def _count_ones(_: Struct, bits: Array) -> float:
+    ones = np.uint32(0)
+    for position in range(len(bits)):
+        ones = np.uint32(ones + bits[position])
+    return float(ones)
+
+
+class OneMax(Problem):
+    bits: GeneCount
+
+    @property
+    def space(self) -> Bits:
+        return Bits(self.bits)
+
+    @property
+    def maximize(self) -> bool:
+        return True
+
+    @property
+    def default_evaluations(self) -> int:
+        return min(max(10_000, 100 * self.bits), 1_000_000)
+
+    def score(self) -> Routine:
+        return Routine(_count_ones, Struct())
