@@ -1,7 +1,6 @@
 """The classic test functions, in the boxes of Yao, Liu and Lin (1999). Each has the minimum 0."""
 
 import math
-from collections.abc import Callable
 from functools import cached_property
 from typing import Annotated, Any, ClassVar
 
@@ -30,7 +29,10 @@ class ClassicFunction(Problem):
 
     half_width: ClassVar[float]
     textbook_optimum: ClassVar[float] = 0.0
-    formula: ClassVar[Callable[[Shift, Array], float]]
+
+    @staticmethod
+    def formula(shift: Shift, x: Array) -> float:
+        raise NotImplementedError
 
     @cached_property
     def space(self) -> Reals:
@@ -45,7 +47,7 @@ class ClassicFunction(Problem):
         return SHIFT_REACH * point
 
     def score(self) -> Routine:
-        return Routine(type(self).formula, Shift(offsets=self.optimum - self.textbook_optimum))
+        return Routine(self.formula, Shift(offsets=self.optimum - self.textbook_optimum))
 
     def metrics(self, point: Array) -> dict[str, Any]:
         return {"distance_to_optimum": math.dist(point, self.optimum)}
@@ -71,11 +73,12 @@ class Rosenbrock(ClassicFunction):
     @staticmethod
     @summing_kernel
     def formula(shift: Shift, x: Array) -> float:
-        total = 0.0
+        walls, floor = 0.0, 0.0
         for i in range(len(x) - 1):
             z, following = x[i] - shift.offsets[i], x[i + 1] - shift.offsets[i + 1]
-            total += 100.0 * (following - z * z) ** 2 + (z - 1.0) ** 2
-        return total
+            walls += (following - z * z) ** 2
+            floor += (z - 1.0) ** 2
+        return 100.0 * walls + floor
 
 
 class Rastrigin(ClassicFunction):

@@ -66,7 +66,7 @@ def _read_yaml(path: Path) -> dict[Any, Any]:
         loader = _Loader(text)
         if root := loader.get_single_node():
             _check_size(path, root)
-        content = loader.construct_document(root) if root else {}  # type: ignore[no-untyped-call]
+        content = loader.construct_document(root) if root else {}
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line if error.problem_mark else 0
         about_alias = "alias" in f"{error.context} {error.problem}"

@@ -70,7 +70,7 @@ def choice(layer: Layer, group: str) -> str | None:
 
 
 def overlay(base: Layer, top: Layer) -> Layer:
-    """`top` wins. Where it replaces a plug-in, the settings that only the old one had are dropped."""
+    """`top` wins. Where it replaces a plug-in, settings that only the old one had are dropped."""
     result = layer_of(merged(base, top))
     for group in registry.GROUPS:
         old, new = choice(base, group), choice(top, group)

@@ -1,6 +1,7 @@
 """The evorun command. Slow imports wait until a command needs them."""
 
 import argparse
+import gc
 import io
 import os
 import signal
@@ -121,6 +122,8 @@ def _dispatch(arguments: Sequence[str] | None) -> int:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    # Imports make many lasting objects, and searching them for garbage slows start-up.
+    gc.set_threshold(200_000)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

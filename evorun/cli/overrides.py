@@ -3,6 +3,7 @@
 import itertools
 import math
 import os
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -26,10 +27,11 @@ def _paths(key: str, text: str, multirun: bool) -> list[Any]:
     """A path is taken as typed: Hydra's grammar would refuse 数据.csv and turn 1.10 into 1.1."""
     if text in ("null", ""):
         return [None]
-    if text == _unquoted(text) or "','" in text or '","' in text:
-        # Unlike Path.exists, this does not raise on a list too long to be one name.
-        if multirun and key != "output" and not os.path.exists(text):  # noqa: PTH110
-            return [literal(_unquoted(part)) for part in text.split(",")]
+    one_quoted_path = re.fullmatch(r"'[^']*'|\"[^\"]*\"", text)
+    # Unlike Path.exists, this does not raise on a list too long to be one name.
+    exists = os.path.exists(text)  # noqa: PTH110
+    if multirun and key != "output" and not (one_quoted_path or exists):
+        return [literal(_unquoted(part)) for part in text.split(",")]
     return [literal(_unquoted(text))]
 
 

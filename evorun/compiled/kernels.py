@@ -6,11 +6,16 @@ from typing import Any, Generic, ParamSpec, TypeVar
 
 import llvmlite.binding
 import numba
+from numba.core.codegen import get_host_cpu_features
+from numba.core.compiler_lock import global_compiler_lock
 
 from evorun.compiled.cache import cache_for
 
-# Genomes are short. Unrolled to 32 lanes, a loop over 30 genes would never use its vector body.
+# Genomes are short. With LLVM's widest and most unrolled vectors, a loop over 30 genes would spend
+# all its time in the scalar remainder.
 llvmlite.binding.set_option("evorun", "-force-vector-interleave=1")
+if "+avx512f" in get_host_cpu_features() and numba.config.CPU_FEATURES is None:
+    numba.config.CPU_FEATURES = get_host_cpu_features() + ",+prefer-256-bit"
 
 COMPILER_VERSION: str = numba.__version__
 
@@ -24,9 +29,11 @@ class Kernel(Generic[P, R]):
     def __init__(self, source: Callable[P, R], **options: Any) -> None:
         self.source = source
         self._options = {"fastmath": False, "forceinline": False} | options
+        self._entries: dict[tuple[Any, ...], tuple[int, Any]] = {}
         update_wrapper(self, source)
 
     @cached_property
+    @global_compiler_lock
     def dispatcher(self) -> Any:
         dispatcher = numba.njit(
             self.source, error_model="numpy", nogil=True, no_cfunc_wrapper=True, **self._options
@@ -36,9 +43,22 @@ class Kernel(Generic[P, R]):
         dispatcher.get_call_template = lambda args, kws: find_template(
             tuple(map(numba.types.unliteral, args)), kws
         )
+        # Held while the types of a first call are worked out, which so counts as compiling too.
+        dispatcher._compile_for_args = global_compiler_lock(dispatcher._compile_for_args)
         if cache := cache_for(self.source):
             dispatcher._cache = cache
         return dispatcher
+
+    def entry(self, argument_types: tuple[Any, ...]) -> tuple[int, Any]:
+        """The address and the return type of the code for these argument types."""
+        if argument_types not in self._entries:
+            with global_compiler_lock:
+                self.dispatcher.compile(argument_types)
+                result = self.dispatcher.overloads[argument_types]
+                address = result.library.get_pointer_to_function(result.fndesc.llvm_func_name)
+            returned = numba.types.unliteral(result.signature.return_type)
+            self._entries[argument_types] = address, returned
+        return self._entries[argument_types]
 
     @property
     def _numba_type_(self) -> Any:

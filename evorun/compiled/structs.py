@@ -13,6 +13,7 @@ from typing import Any, ClassVar, NamedTuple, TypeAlias, dataclass_transform
 import numba
 import numpy as np
 from numba import types
+from numba.core.compiler_lock import global_compiler_lock
 from numpy.typing import NDArray
 
 from evorun.compiled.kernels import Kernel
@@ -81,6 +82,7 @@ class _Number:
 
 
 @cache
+@global_compiler_lock
 def _struct_type(label: str, fields: tuple[tuple[str, Field], ...]) -> StructType:
     return StructType(label, dict(fields))
 
@@ -115,11 +117,11 @@ class Struct:
             value = vars(self)[name] = values[name]
             fields[name] = Field(_reference_type(value, f"{label}.{name}"), len(words))
             is_array = isinstance(value, np.ndarray)
-            words += [value.ctypes.data, *value.shape] if is_array else [value._address]
+            words += [_address_of(value), *value.shape] if is_array else [value._address]
         block = np.array(words, dtype=np.uint64)
         vars(self).update(
             _block=block,
-            _address=block.ctypes.data,
+            _address=_address_of(block),
             _views={code: block.view(code).data for code in "qdQ"},
             _numba_type_=_struct_type(label, tuple(fields.items())),
             _interpreted=any(getattr(values[n], "interpreted", False) for n in self._references),
@@ -151,6 +153,10 @@ class State(Struct):
     """A struct that checkpoints save. A plain Struct holds only settings and scratch space."""
 
 
+def _address_of(array: Array) -> int:
+    return int(array.__array_interface__["data"][0])
+
+
 def fields_of(struct: Struct) -> Iterator[tuple[str, Any]]:
     for name in (*struct._numbers, *struct._references):
         yield name, getattr(struct, name)
@@ -177,6 +183,7 @@ def _reference_type(value: Any, label: str) -> Any:
 
 
 @cache
+@global_compiler_lock
 def _array_type(dtype: np.dtype[Any], dimensions: int, writeable: bool) -> Any:
     return types.Array(numba.from_dtype(dtype), dimensions, "C", readonly=not writeable)
 
@@ -195,7 +202,7 @@ class Routine:
         self.interpreted: bool = not isinstance(function, Kernel) or data.interpreted
         self.linked = False
         self._block = np.zeros(2, dtype=np.uint64)
-        self._address: int = self._block.ctypes.data
+        self._address: int = _address_of(self._block)
         self._numba_type_ = types.pyobject
 
     def __call__(self, *args: Any) -> Any:
@@ -207,14 +214,13 @@ class Routine:
         linked.linked = True
         if isinstance(self.function, Kernel) and not self.interpreted:
             argument_types = tuple(map(_argument_type, (self.data, *examples)))
-            self.function.dispatcher.compile(argument_types)
-            result = self.function.dispatcher.overloads[argument_types]
-            code = result.library.get_pointer_to_function(result.fndesc.llvm_func_name)
+            code, returned = self.function.entry(argument_types)
             linked._block[:] = code, self.data._address
-            returned = types.unliteral(result.signature.return_type)
             linked._numba_type_ = RoutineType(returned(*argument_types[1:]))
         return linked
 
 
 def _argument_type(value: Any) -> Any:
+    if isinstance(value, np.ndarray):
+        return _reference_type(value, "An example argument")
     return getattr(value, "_numba_type_", None) or numba.typeof(value)

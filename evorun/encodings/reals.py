@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from evorun.compiled import Array, Routine, Struct, inline, kernel, summing_kernel
+from evorun.compiled import Array, Routine, Struct, Word, inline, kernel, summing_kernel
 from evorun.engine.interfaces import Space
 from evorun.engine.population import Population
 from evorun.engine.random import Stream, uniform
@@ -21,7 +21,7 @@ class Box(Struct):
 
 
 @inline
-def reflect_into_bounds(box: Box, gene: int, value: float) -> float:
+def reflect_into_bounds(box: Box, gene: int | Word, value: float) -> float:
     """Mirror a stray value in the bound that it crossed. One that is still outside is clipped."""
     low, high = box.low[gene], box.high[gene]
     value = low + (low - value) if value < low else value

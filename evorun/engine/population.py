@@ -74,9 +74,8 @@ def best_member(group: Population) -> int:
 def _comes_first(group: Population, member: int, other: int, worst_first: bool) -> bool:
     if worst_first:
         member, other = other, member
-    return is_better(group, member, group, other) or (
-        member < other and not is_better(group, other, group, member)
-    )
+    tied = not is_better(group, other, group, member)
+    return is_better(group, member, group, other) | (tied & (member < other))
 
 
 @kernel

@@ -121,13 +121,18 @@ def normal(rng: Stream) -> float:
 
 
 @inline
+def low_bits(width: int) -> Word:
+    return ALL_BITS >> Word(WORD_BITS - min(width, WORD_BITS))
+
+
+@inline
 def random_mask(rng: Stream, probability: float, width: int) -> Word:
     """A word whose lowest `width` bits are each set with this probability, independently.
 
     Every bit compares a uniform number of its own with the probability, one binary digit a draw.
     Half of the bits are decided by each draw, so the word costs about eight draws, not 64.
     """
-    undecided = ALL_BITS >> Word(WORD_BITS - min(width, WORD_BITS))
+    undecided = low_bits(width)
     if probability >= 1.0:
         return undecided
     mask = Word(0)

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-import pydantic_core
+import orjson
 from numpy.typing import NDArray
 
 
@@ -22,7 +22,7 @@ class CsvLog:
         text = b"" if self.size else ",".join(columns).encode() + b"\n"
         if rows := list(zip(*(column.tolist() for column in columns.values()), strict=True)):
             # The csv module would spend longer on these floats than the search spends on them.
-            nested = pydantic_core.to_json(rows, inf_nan_mode="null")
+            nested = orjson.dumps(rows)
             text += nested[2:-2].replace(b"],[", b"\n").replace(b"null", b"") + b"\n"
         self._file.write(text)
         self._file.flush()

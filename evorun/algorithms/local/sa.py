@@ -92,16 +92,16 @@ class SimulatedAnnealing(Algorithm):
     def tell(state: SAState) -> int:
         point = state.batch
         state.tried += point.size
-        if state.started:
-            accepted = _judge(state, point.violations[0], point.costs[0, 0])
+        if not state.started:
+            _start_from_best(state)
+        else:
+            violation, cost = point.violations[0], point.costs[0, 0]
+            accepted = _judge(state, violation, cost)
             state.settle(point.genomes[0], accepted)
             state.accepted += accepted
-        else:
-            copy_member(point, best_member(point), point, 0)
-            point.size = 1
-            accepted = state.started = True
-        state.violation = point.violations[0] = point.violations[0] if accepted else state.violation
-        state.cost = point.costs[0, 0] = point.costs[0, 0] if accepted else state.cost
+            # A move is accepted only if its violation is no greater.
+            state.violation = point.violations[0] = min(violation, state.violation)
+            state.cost = point.costs[0, 0] = (state.cost, cost)[int(accepted)]
         if state.tried < state.block:
             return MID_GENERATION
         state.climate.acceptance = state.accepted / state.tried
@@ -110,6 +110,14 @@ class SimulatedAnnealing(Algorithm):
 
     def logged(self, state: SAState) -> Climate:
         return state.climate
+
+
+@kernel
+def _start_from_best(state: SAState) -> None:
+    point = state.batch
+    copy_member(point, best_member(point), point, 0)
+    point.size, state.started = 1, True
+    state.violation, state.cost = point.violations[0], point.costs[0, 0]
 
 
 @inline

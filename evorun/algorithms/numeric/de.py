@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from evorun.compiled import Array, inline, kernel
+from evorun.compiled import Word, inline, kernel
 from evorun.encodings.reals import Box, Reals, reflect_into_bounds
 from evorun.engine.interfaces import GENERATION_END, Algorithm, AlgorithmState, Task
 from evorun.engine.population import copy_member, is_better
@@ -41,14 +41,10 @@ class DifferentialEvolution(Algorithm):
     @staticmethod
     @kernel
     def ask(state: DEState) -> None:
-        genomes, box, weight = state.population.genomes, state.box, state.weight
-        for target in range(state.population.size):
-            base, plus, minus = pick_three_others(state.rng, state.population.size, target)
-            trial = state.batch.genomes[target]
-            for gene in range(len(trial)):
-                mutant = genomes[base, gene] + weight * (genomes[plus, gene] - genomes[minus, gene])
-                trial[gene] = reflect_into_bounds(box, gene, mutant)
-            binomial_crossover(state.rng, genomes[target], trial, state.crossover_rate)
+        rng, size = state.rng, state.population.size
+        for target in range(size):
+            donors = pick_three_others(rng, size, target)
+            build_trial(state, target, donors, below(rng, state.batch.genomes.shape[1]))
 
     @staticmethod
     @kernel
@@ -71,13 +67,17 @@ def pick_three_others(rng: Stream, size: int, target: int) -> tuple[int, int, in
 
 
 @inline
-def binomial_crossover(rng: Stream, parent: Array, mutant: Array, rate: float) -> None:
-    """Keep each of the mutant's genes with this probability, and one of them for certain."""
-    certain = below(rng, len(mutant))
-    kept = mutant[certain]
-    for start in range(0, len(mutant), WORD_BITS):
-        old, new = parent[start : start + WORD_BITS], mutant[start : start + WORD_BITS]
-        mask = random_mask(rng, rate, len(new))
-        for gene in range(len(new)):
-            new[gene] = new[gene] if has_bit(mask, gene) else old[gene]
-    mutant[certain] = kept
+def build_trial(state: DEState, target: int, donors: tuple[int, int, int], certain: int) -> None:
+    """Binomial crossover of the target with the mutant, which gives one gene for certain."""
+    genomes, trial, weight = state.population.genomes, state.batch.genomes[target], state.weight
+    base, plus, minus = donors
+    for start in range(0, len(trial), WORD_BITS):
+        width = min(WORD_BITS, len(trial) - start)
+        mutated = random_mask(state.rng, state.crossover_rate, width)
+        if start <= certain < start + width:
+            mutated |= Word(1) << Word(certain - start)
+        for place in range(width):
+            gene = Word(start + place)
+            mutant = genomes[base, gene] + weight * (genomes[plus, gene] - genomes[minus, gene])
+            mutant, own = reflect_into_bounds(state.box, gene, mutant), genomes[target, gene]
+            trial[gene] = mutant if has_bit(mutated, place) else own

@@ -77,9 +77,7 @@ def resume(path: Path, words: list[str]) -> int:
             _check_continues(member.folder, plan, summary, changes)
         jobs.append(Job(plan, plan.options.seed, member.folder))
     if not jobs:
-        say(
-            "Nothing is left to run. To go further, add a budget such as termination.evaluations=1e7."
-        )
+        say("Nothing is left to run. To go on, add a budget such as termination.evaluations=1e7.")
         return execute(path, [], report=changes.get("report") is True)
     if changes:
         for job in jobs:

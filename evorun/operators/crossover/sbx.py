@@ -12,7 +12,7 @@ from evorun.compiled import Array, Routine, State, Word, inline, kernel
 from evorun.compiled.elementary import exp2, log2, lowest_set_bit
 from evorun.encodings.reals import Box, Reals, reflect_into_bounds
 from evorun.engine.interfaces import Space
-from evorun.engine.random import POOL_SIZE, WORD_BITS, Stream, fill_uniform, random_mask
+from evorun.engine.random import POOL_SIZE, WORD_BITS, Stream, fill_uniform, low_bits, next_word
 from evorun.operators.roles import Crossover
 from evorun.settings import NonNegative
 
@@ -48,7 +48,7 @@ def _cross(data: _Spreading, rng: Stream, family: Array) -> None:
     for start in range(0, length, WORD_BITS):
         if data.left < WORD_BITS:
             _refill(data, rng)
-        crossed, left = random_mask(rng, 0.5, length - start), data.left
+        crossed, left = next_word(rng) & low_bits(length - start), data.left
         while crossed:
             gene = start + lowest_set_bit(crossed)
             crossed &= crossed - Word(1)

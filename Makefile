@@ -1,0 +1,33 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: run test lint types bench clean
+
+run: .venv/installed
+	$(BIN)/evorun experiment=tour
+
+test: lint types
+	$(BIN)/pytest -n auto
+
+lint: .venv/installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+
+# These tools cannot follow pyproject.toml's folder mapping, so they get the installed layout.
+types: .venv/installed
+	rm -rf build/layout && mkdir -p build/layout
+	cp -R evorun build/layout/ && cp -R conf problems build/layout/evorun/
+	cd build/layout && ../../$(BIN)/mypy --config-file ../../pyproject.toml --cache-dir ../mypy -p evorun
+	cd build/layout && ../../$(BIN)/lint-imports --config ../../pyproject.toml --no-cache
+
+bench: .venv/installed
+	$(BIN)/pip install --quiet -r benchmarks/requirements.txt
+	$(BIN)/python -m benchmarks $(ONLY)
+
+.venv/installed: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --editable '.[test]'
+	touch $@
+
+clean:
+	rm -rf .venv build *.egg-info
