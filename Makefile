@@ -18,7 +18,7 @@ types: .venv/installed
 	rm -rf build/layout && mkdir -p build/layout
 	cp -R evorun build/layout/ && cp -R conf problems build/layout/evorun/
 	cd build/layout && ../../$(BIN)/mypy --config-file ../../pyproject.toml --cache-dir ../mypy -p evorun
-	cd build/layout && ../../$(BIN)/lint-imports --config ../../pyproject.toml --no-cache
+	cd build/layout && ../../$(BIN)/lint-imports ../../pyproject.toml --no-cache
 
 bench: .venv/installed
 	$(BIN)/pip install --quiet -r benchmarks/requirements.txt

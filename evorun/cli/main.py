@@ -1,6 +1,7 @@
 """The evorun command. Slow imports wait until a command needs them."""
 
 import argparse
+import atexit
 import gc
 import io
 import os
@@ -98,7 +99,7 @@ def _on_folder(command: str, words: list[str]) -> int:
     return 0
 
 
-def _dispatch(arguments: Sequence[str] | None) -> int:
+def _dispatch(arguments: Sequence[str]) -> int:
     parser = _Parser(prog="evorun", allow_abbrev=False)
     parser.add_argument("words", nargs="*")
     parser.add_argument("-m", "--multirun", action="store_true")
@@ -121,11 +122,7 @@ def _dispatch(arguments: Sequence[str] | None) -> int:
         return _run(names, [word for word in words if word not in names], options)
 
 
-def main(arguments: Sequence[str] | None = None) -> int:
-    # Imports make many lasting objects, and searching them for garbage slows start-up.
-    gc.set_threshold(200_000)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+def run_command(arguments: Sequence[str]) -> int:
     try:
         return _dispatch(arguments)
     except InputError as error:
@@ -140,3 +137,16 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return 1
     except KeyboardInterrupt:
         return 128 + signal.SIGINT
+
+
+def main() -> int:
+    """`run_command`, in a process that is evorun's own to set up."""
+    # A threaded BLAS would ignore `workers`, and its results can depend on the number of cores.
+    for variable in ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
+        os.environ.setdefault(variable, "1")
+    # Imports make many lasting objects, and searching them for garbage slows start-up and exit.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    return run_command(sys.argv[1:])

@@ -24,6 +24,7 @@ import numpy as np
 import platformdirs
 from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
+from numba.core.runtime import rtsys
 from numba.core.serialize import dumps
 
 IDLE_SECONDS_KEPT = 14 * 24 * 3600
@@ -74,7 +75,8 @@ class KernelCache(NullCache):
         return cache_folder() / f"{self._name}-{hashlib.sha256(key.encode()).hexdigest()[:20]}"
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
-        target_context.refresh()
+        # Cached code needs only the runtime, not the compiler's slow-loading library.
+        rtsys.initialize(target_context)
         try:
             payload = pickle.loads(self._path(sig, target_context.codegen()).read_bytes())
         except (OSError, EOFError, pickle.UnpicklingError):

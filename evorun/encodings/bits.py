@@ -6,7 +6,6 @@ import numpy as np
 
 from evorun.compiled import Array, Routine, Struct, kernel
 from evorun.engine.interfaces import Space
-from evorun.engine.population import Population
 from evorun.engine.random import WORD_BITS, Stream, has_bit, next_word
 
 
@@ -18,22 +17,16 @@ def _sample(_: Struct, rng: Stream, bits: Array) -> None:
             block[position] = has_bit(word, position)
 
 
-class _Tally(Struct):
-    ones: Array
-
-
 @kernel
-def _diversity(tally: _Tally, group: Population) -> float:
-    """Twice the share of bits in which two members drawn at random differ."""
-    ones, size = tally.ones, group.size
-    ones.fill(0)
-    for member in range(size):
-        for position in range(len(ones)):
-            ones[position] += group.genomes[member, position]
-    unlike_pairs = 0
-    for position in range(len(ones)):
-        unlike_pairs += ones[position] * (size - ones[position])
-    return 4.0 * unlike_pairs / size / size / len(ones)
+def _diversity(_: Struct, genomes: Array, best: Array) -> float:
+    total = 0
+    for member in range(len(genomes)):
+        # Narrow sums fit more bits in a vector.
+        unlike = np.uint32(0)
+        for position in range(len(best)):
+            unlike = np.uint32(unlike + (genomes[member, position] ^ best[position]))
+        total += int(unlike)
+    return total / genomes.size
 
 
 class Bits(Space):
@@ -43,7 +36,7 @@ class Bits(Space):
         return Routine(_sample, Struct())
 
     def diversity(self) -> Routine:
-        return Routine(_diversity, _Tally(ones=np.zeros(self.length, np.int32)))
+        return Routine(_diversity, Struct())
 
     def from_values(self, values: Sequence[float]) -> Array:
         for value in values:

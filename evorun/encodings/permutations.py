@@ -7,7 +7,6 @@ import numpy as np
 
 from evorun.compiled import Array, Routine, Struct, inline, kernel
 from evorun.engine.interfaces import Space
-from evorun.engine.population import Population, best_member
 from evorun.engine.random import Stream, shuffle
 
 
@@ -30,20 +29,20 @@ class _Links(Struct):
 
 
 @kernel
-def _diversity(links: _Links, group: Population) -> float:
+def _diversity(links: _Links, genomes: Array, best: Array) -> float:
     """The share of neighbouring pairs that are not neighbours in the best member."""
-    successors, best = links.successors, group.genomes[best_member(group)]
+    successors = links.successors
     for place in range(len(best)):
         successors[best[place - 1]] = best[place]
     shared = 0
-    for member in range(group.size):
-        order = group.genomes[member]
+    for member in range(len(genomes)):
+        order = genomes[member]
         previous = np.uint32(order[-1])
         for place in range(len(order)):
             item = np.uint32(order[place])
             shared += (successors[previous] == item) | (successors[item] == previous)
             previous = item
-    return 1.0 - shared / (group.size * len(best))
+    return 1.0 - shared / genomes.size
 
 
 class Permutations(Space):

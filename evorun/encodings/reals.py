@@ -1,6 +1,5 @@
 """Real vectors inside a box."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
@@ -10,7 +9,6 @@ from numpy.typing import ArrayLike
 
 from evorun.compiled import Array, Routine, Struct, Word, inline, kernel, summing_kernel
 from evorun.engine.interfaces import Space
-from evorun.engine.population import Population
 from evorun.engine.random import Stream, uniform
 from evorun.errors import InputError
 
@@ -36,28 +34,20 @@ def _sample(box: Box, rng: Stream, point: Array) -> None:
         point[gene] = min(value, box.high[gene])
 
 
-class _Moments(Struct):
-    box: Box
-    totals: Array
-    squares: Array
+class _Scales(Struct):
+    per_range: Array
 
 
 @summing_kernel
-def _diversity(moments: _Moments, group: Population) -> float:
-    """The mean over genes of the standard deviation, as a share of half the gene's range."""
-    totals, squares, origin = moments.totals, moments.squares, group.genomes[0]
-    totals.fill(0.0)
-    squares.fill(0.0)
-    for member in range(1, group.size):
-        for gene in range(len(origin)):
-            offset = group.genomes[member, gene] - origin[gene]
-            totals[gene] += offset
-            squares[gene] += offset * offset
-    spread = 0.0
-    for gene in range(len(origin)):
-        variance = abs(squares[gene] / group.size - (totals[gene] / group.size) ** 2)
-        spread += math.sqrt(variance) / (moments.box.high[gene] - moments.box.low[gene])
-    return 2.0 * spread / len(origin)
+def _diversity(scales: _Scales, genomes: Array, best: Array) -> float:
+    """Each gene's difference counts as a share of its range."""
+    total = 0.0
+    for member in range(len(genomes)):
+        distance = 0.0
+        for gene in range(len(best)):
+            distance += abs(genomes[member, gene] - best[gene]) * scales.per_range[gene]
+        total += distance
+    return total / genomes.size
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,7 +72,7 @@ class Reals(Space):
         return Routine(_sample, self.box)
 
     def diversity(self) -> Routine:
-        return Routine(_diversity, _Moments(box=self.box, totals=self.row(), squares=self.row()))
+        return Routine(_diversity, _Scales(per_range=1 / (self.box.high - self.box.low)))
 
     def from_values(self, values: Sequence[float]) -> Array:
         for gene, value in enumerate(values):

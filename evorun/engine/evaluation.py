@@ -74,8 +74,9 @@ def clear_violations(batch: Population, start: int, stop: int) -> None:
 @inline
 def settle_score(batch: Population, member: int, sign: float) -> None:
     """Turn objectives into costs. Anything but finite numbers marks the member as failed."""
-    valid = math.isfinite(batch.violations[member])
-    for objective in range(batch.costs.shape[1]):
+    batch.costs[member, 0] *= sign
+    valid = math.isfinite(batch.violations[member]) & math.isfinite(batch.costs[member, 0])
+    for objective in range(1, batch.costs.shape[1]):
         batch.costs[member, objective] *= sign
         valid &= math.isfinite(batch.costs[member, objective])
     if not valid:

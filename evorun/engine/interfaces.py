@@ -38,7 +38,7 @@ class Space(ABC):
 
     @abstractmethod
     def diversity(self) -> Routine:
-        """(population) -> a number that is 0 when all members are equal and at most 1."""
+        """(genomes, best) -> the rows' mean distance from the best one, from 0 to 1."""
 
     @abstractmethod
     def from_values(self, values: Sequence[float]) -> Array:

@@ -7,7 +7,14 @@ import numpy as np
 from evorun.compiled import Routine, Struct, inline, kernel
 from evorun.engine.evaluation import settle_score
 from evorun.engine.ledger import Ledger
-from evorun.engine.population import Population, best_member, copy_member, has_failed, is_better
+from evorun.engine.population import (
+    Population,
+    best_member,
+    copy_member,
+    has_failed,
+    is_better,
+    outranks,
+)
 from evorun.engine.tables import Table, append, table_of
 
 BUFFERED_ROWS = 4096
@@ -72,15 +79,16 @@ def enter_generation(logbook: Logbook, ledger: Ledger, group: Population, genera
     best = best_member(group)
     # Sums are taken about the best cost, so that a tight population loses no digits.
     origin = group.costs[best, 0]
-    worst, valid, total, squares = best, 0, 0.0, 0.0
+    worst = group.violations[best], origin
+    valid, total, squares = 0, 0.0, 0.0
     for member in range(group.size):
         if not has_failed(group, member):
             excess = group.costs[member, 0] - origin
             valid += 1
             total += excess
             squares += excess * excess
-            if is_better(group, worst, group, member):
-                worst = member
+            score = group.violations[member], group.costs[member, 0]
+            worst = score if outranks(*worst, *score) else worst
     mean = total / valid
     row = logbook.generations.row
     row.generation = generation
@@ -90,6 +98,6 @@ def enter_generation(logbook: Logbook, ledger: Ledger, group: Population, genera
     row.best = logbook.sign * origin
     row.mean = logbook.sign * (origin + mean)
     row.std = math.sqrt(abs(squares / valid - mean * mean))
-    row.worst = logbook.sign * group.costs[worst, 0]
-    row.diversity = logbook.diversity(group)
+    row.worst = logbook.sign * worst[1]
+    row.diversity = logbook.diversity(group.genomes[: group.size], group.genomes[best])
     append(logbook.generations)

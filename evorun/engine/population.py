@@ -50,7 +50,8 @@ def copy_genes(source: Array, target: Array) -> None:
 def copy_member(source: Population, member: int, target: Population, place: int) -> None:
     copy_genes(source.genomes[member], target.genomes[place])
     target.violations[place] = source.violations[member]
-    for objective in range(source.costs.shape[1]):
+    target.costs[place, 0] = source.costs[member, 0]
+    for objective in range(1, source.costs.shape[1]):
         target.costs[place, objective] = source.costs[member, objective]
 
 
@@ -63,10 +64,10 @@ def copy_population(source: Population, target: Population) -> None:
 
 @kernel
 def best_member(group: Population) -> int:
-    best = 0
+    best, violation, cost = 0, group.violations[0], group.costs[0, 0]
     for member in range(1, group.size):
-        if is_better(group, member, group, best):
-            best = member
+        if outranks(group.violations[member], group.costs[member, 0], violation, cost):
+            best, violation, cost = member, group.violations[member], group.costs[member, 0]
     return best
 
 

@@ -81,7 +81,7 @@ class Search:
         if self._decode:
             objective = through_decoder(objective, self._decode, state.batch, problem.space.row())
         observe = Routine(_observe_nothing, Struct())
-        diversity = task.space.diversity().link(state.population)
+        diversity = task.space.diversity().link(state.population.genomes, task.space.row())
         self.loop = Loop(
             ledger=self.ledger,
             batch=state.batch,

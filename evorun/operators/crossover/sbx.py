@@ -50,11 +50,11 @@ def _cross(data: _Spreading, rng: Stream, family: Array) -> None:
             _refill(data, rng)
         crossed, left = next_word(rng) & low_bits(length - start), data.left
         while crossed:
-            gene = start + lowest_set_bit(crossed)
+            gene = Word(start + lowest_set_bit(crossed))
             crossed &= crossed - Word(1)
             left -= 1
             half_gap = 0.5 * (family[1, gene] - family[0, gene])
-            middle, reach = family[0, gene] + half_gap, half_gap * data.spreads[left]
+            middle, reach = family[0, gene] + half_gap, half_gap * data.spreads[Word(left)]
             family[0, gene] = reflect_into_bounds(box, gene, middle - reach)
             family[1, gene] = reflect_into_bounds(box, gene, middle + reach)
         data.left = left
