@@ -12,8 +12,8 @@ from evorun.records.study import Member
 Summary = dict[str, Any]
 
 
-def number_text(value: float | None) -> str:
-    return "none" if value is None else f"{value:.10g}"
+def number_text(value: float | None, digits: int = 10) -> str:
+    return "none" if value is None else f"{value:.{digits}g}"
 
 
 def _solution_text(solution: Any, width: int) -> str:
@@ -89,5 +89,7 @@ def study_table(study: list[Configuration]) -> list[list[str]]:
         fitness = [summary["best_fitness"] for _, summary in group.ranked if summary["feasible"]]
         figures = (fitness[0], statistics.median(fitness), fitness[-1]) if fitness else [None] * 3
         counts = f"{len(group.ranked)} of {group.planned}", len(fitness)
-        rows.append([*map(str, (*group.swept.values(), *counts)), *map(number_text, figures)])
+        rows.append(
+            [*map(str, (*group.swept.values(), *counts)), *(number_text(f, 7) for f in figures)]
+        )
     return rows

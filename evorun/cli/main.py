@@ -68,12 +68,12 @@ def _announce_compilation() -> None:
 
 
 def _run(names: list[str], overrides: list[str], options: argparse.Namespace) -> int:
-    if len(names) > 1:
-        raise InputError(f"'{names[1]}' is not KEY=VALUE. Quote a path that has spaces in it.")
     if names and not Path(names[0]).is_file():
         looks_like_path = Path(names[0]).suffix or os.sep in names[0]
         hint = "" if looks_like_path else f" {suggest(names[0], COMMANDS)}"
         raise InputError(f"'{names[0]}' is not a file, a command or KEY=VALUE.{hint}")
+    if len(names) > 1:
+        raise InputError(f"'{names[1]}' is not KEY=VALUE. Quote a path that has spaces in it.")
     from evorun.cli.commands.run import run
 
     return run(Path(names[0]) if names else None, overrides, options.multirun, options.cfg)

@@ -12,6 +12,7 @@ from typing import Any, ClassVar, NamedTuple, TypeAlias, dataclass_transform
 
 import numba
 import numpy as np
+import numpy.ma  # Numba would import it in the middle of the first timed run.
 from numba import types
 from numba.core.compiler_lock import global_compiler_lock
 from numpy.typing import NDArray

@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+from numpy.random import SFC64, SeedSequence
 
 from evorun.compiled import Array, State, Word, inline, kernel
 from evorun.compiled.elementary import LN2, cos_pi, log2, sin_pi
@@ -34,7 +35,7 @@ class Stream(State):
 
 def seeded_stream(seed: int, *slot: int) -> Stream:
     """Streams with different slots are independent."""
-    generator = np.random.SFC64(np.random.SeedSequence(seed, spawn_key=slot))
+    generator = SFC64(SeedSequence(seed, spawn_key=slot))
     a, b, c, counter = generator.state["state"]["state"]
     return Stream(a=a, b=b, c=c, counter=counter, exponentials=empty_pool(), normals=empty_pool())
 

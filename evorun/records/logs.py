@@ -2,11 +2,25 @@
 
 import io
 from collections.abc import Mapping
+from itertools import groupby
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import orjson
 from numpy.typing import NDArray
+
+
+_DTYPE = attrgetter("dtype")
+
+
+def _cells(columns: list[NDArray[Any]]) -> list[bytes]:
+    """Each row's part of the text. The csv module would take longer than the search itself."""
+    block = np.column_stack(columns)
+    rows = block.tolist() if block.dtype == object else block
+    nested = orjson.dumps(rows, option=orjson.OPT_SERIALIZE_NUMPY)
+    return nested[2:-2].replace(b"null", b"").split(b"],[")
 
 
 class CsvLog:
@@ -20,10 +34,9 @@ class CsvLog:
 
     def write(self, columns: Mapping[str, NDArray[Any]]) -> None:
         text = b"" if self.size else ",".join(columns).encode() + b"\n"
-        if rows := list(zip(*(column.tolist() for column in columns.values()), strict=True)):
-            # The csv module would spend longer on these floats than the search spends on them.
-            nested = orjson.dumps(rows)
-            text += nested[2:-2].replace(b"],[", b"\n").replace(b"null", b"") + b"\n"
+        if len(next(iter(columns.values()))):
+            blocks = (_cells(list(alike)) for _, alike in groupby(columns.values(), _DTYPE))
+            text += b"\n".join([*map(b",".join, zip(*blocks, strict=True)), b""])
         self._file.write(text)
         self._file.flush()
         self.size += len(text)
