@@ -11,7 +11,6 @@ import numpy as np
 import orjson
 from numpy.typing import NDArray
 
-
 _DTYPE = attrgetter("dtype")
 
 

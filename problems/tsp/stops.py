@@ -12,6 +12,8 @@ from evorun.inputs.numbers import is_number, read_numbers
 from evorun.inputs.rows import Row, split_rows
 from evorun.inputs.text import error_at
 
+MAX_TITLE_ROWS = 50
+
 _ROLES = {
     "x": ("x", "easting"),
     "y": ("y", "northing"),
@@ -53,23 +55,25 @@ def _named_axes(path: Path, header: Row) -> tuple[str, list[int]] | None:
     return None
 
 
+def _has_coordinates(row: Row) -> bool:
+    return sum(map(is_number, row.cells)) >= 2
+
+
 def _header_and_body(path: Path, rows: list[Row]) -> tuple[Row | None, list[Row]]:
-    numbers = (sum(map(is_number, row.cells)) for row in rows)
-    first = next((at for at, count in enumerate(numbers) if count >= 2), None)
+    for at, row in enumerate(rows[: min(MAX_TITLE_ROWS, len(rows) - 1)]):
+        if not _has_coordinates(row) and _named_axes(path, row):
+            return row, rows[at + 1 :]
+    first = next((at for at, row in enumerate(rows) if _has_coordinates(row)), None)
     if first is None:
         raise InputError(f"{path} is neither a TSPLIB file nor a table with two coordinates a row.")
     body = rows[first:]
-    for at in reversed(range(first)):
-        if _named_axes(path, rows[at]):
-            # A row of units may follow the header, but a row with a number in it is a stop.
-            return rows[at], [
-                r for r in rows[at + 1 : first] if any(map(is_number, r.cells))
-            ] + body
-    above = rows[first - 1] if first else None
-    if above and any(map(is_number, above.cells)) and len(above.cells) >= len(body[0].cells) - 1:
-        # A lone count of the stops is a common first line. Anything else is a stop with a slip.
-        return None, body if above.cells == [str(len(body))] else [above, *body]
-    return above if above and len(above.cells) == len(body[0].cells) else None, body
+    above = rows[first - 1].cells if first else []
+    # A lone count of the stops is a common first line.
+    if above == [str(len(body))]:
+        return None, body
+    if any(map(is_number, above)) and len(body[0].cells) - len(above) in (0, 1):
+        return None, rows[first - 1 :]  # A stop with a slip in it, which must not pass for a title.
+    return rows[first - 1] if len(above) == len(body[0].cells) else None, body
 
 
 def _layout(path: Path, header: Row | None, body: list[Row]) -> _Layout:
@@ -78,6 +82,7 @@ def _layout(path: Path, header: Row | None, body: list[Row]) -> _Layout:
     sample = [column[:100] for column in columns]
     numeric = [at for at in range(width) if 2 * sum(map(is_number, sample[at])) > len(sample[at])]
     roles = _roles(header) if header else {}
+    textual = [at for at in range(width) if at not in numeric and any(columns[at])]
     if named := header and _named_axes(path, header):
         metric, axes = named
     else:
@@ -90,7 +95,6 @@ def _layout(path: Path, header: Row | None, body: list[Row]) -> _Layout:
             problem = f"{len(numeric)} columns hold numbers; {_REMEDY}"
             raise error_at(path, body[0].line, problem)
         metric, axes = "straight", numeric
-    textual = [at for at in range(width) if at not in numeric and any(columns[at])]
     candidates = [*roles.get("name", []), *textual, *roles.get("id", [])]
     return _Layout(metric, axes, next((at for at in candidates if at not in axes), None))
 

@@ -1,0 +1,1 @@
+"""A problem, an algorithm and an operator, added to evorun from outside."""

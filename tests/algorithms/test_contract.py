@@ -1,0 +1,203 @@
+"""What every registered algorithm must do, on every kind of problem that it fits."""
+
+import dataclasses
+import math
+import statistics
+
+import numpy as np
+import pytest
+
+from evorun import registry
+from evorun.compiled import Routine
+from evorun.encodings.reals import Reals
+from evorun.engine.interfaces import Problem
+from evorun.engine.search import Search, score_point
+from evorun.errors import InputError
+from tests.helpers import PythonProblem, experiment, finish, in_new_process, results, searched
+
+PROBLEMS = {"onemax": "bits", "sphere": "dimension", "tsp": "cities"}
+SIZES = {"onemax": 40, "sphere": 6, "tsp": 14}
+PAIRINGS = [
+    (algorithm.name, problem)
+    for algorithm in registry.plugins("algorithm")
+    for problem in PROBLEMS
+    if registry.encodings_for(registry.find("problem", problem), algorithm)
+]
+
+
+@pytest.fixture(params=PAIRINGS, ids="-".join)
+def pairing(request):
+    return request.param
+
+
+@pytest.fixture
+def words(pairing):
+    algorithm, problem = pairing
+    return f"algorithm={algorithm} problem={problem} problem.{PROBLEMS[problem]}={SIZES[problem]}"
+
+
+def in_python(planned, function=None):
+    """The same experiment, with an objective that the loop must call from Python."""
+    problem = planned.problem
+    python = PythonProblem(
+        domain=problem.space,
+        function=function or (lambda point: score_point(problem, point).fitness),
+        upward=problem.maximize,
+    )
+    return dataclasses.replace(planned, problem=python)
+
+
+def test_every_algorithm_is_covered():
+    assert {algorithm for algorithm, _ in PAIRINGS} == set(registry.config_files("algorithm"))
+
+
+def test_same_seed_same_run_in_any_process(evorun, words, tmp_path):
+    words += " termination.evaluations=3000 report=false"
+    assert evorun(f"{words} seed=0 output=here").status == 0
+    assert in_new_process(f"{words} seed=0 output=there", tmp_path).status == 0
+    evorun(f"{words} seed=1 output=other")
+    assert results("here") == results("there")
+    assert results("here")[0] != results("other")[0]
+    assert evorun("verify here").status == 0
+
+
+def test_resume_is_exact(evorun, words):
+    words += " algorithm.horizon=4000 report=false"
+    evorun(f"{words} termination.evaluations=4000 output=whole")
+    evorun(f"{words} termination.evaluations=7 output=parts")
+    for budget in (1000, 2345, 4000):
+        assert evorun(f"resume parts termination.evaluations={budget}").status == 0
+    assert results("parts") == results("whole")
+
+
+def test_pauses_change_nothing(words):
+    planned = experiment(f"{words} termination.evaluations=2500")
+    np.testing.assert_equal(finish(Search(planned, 0), stride=7), finish(Search(planned, 0)))
+
+
+def test_compiled_equals_interpreted(words):
+    planned = experiment(f"{words} termination.evaluations=2200")
+    compiled, interpreted = Search(planned, 3), Search(in_python(planned), 3)
+    assert interpreted.loop.interpreted
+    np.testing.assert_equal(finish(interpreted), finish(compiled))
+    assert np.array_equal(interpreted.best_point, compiled.best_point)
+
+
+@pytest.mark.parametrize("budget", [1, 5, 103, 1234])
+def test_budget_is_exact_and_the_best_is_the_best_call(words, budget):
+    planned = in_python(experiment(f"{words} termination.evaluations={budget}"))
+    search = Search(planned, 0)
+    generations, improvements = finish(search)
+    values = [value for _, value in planned.problem.calls]
+    best = max(values) if planned.problem.maximize else min(values)
+    assert len(values) == search.ledger.evaluations == generations[-1]["evaluations"] == budget
+    assert search.best.fitness == best == generations[-1]["best_so_far"]
+    assert improvements[-1]["evaluations"] == values.index(best) + 1
+    assert np.array_equal(search.best_point, planned.problem.calls[values.index(best)][0])
+
+
+def test_every_point_is_in_the_space(words):
+    """The optimum lies in a corner, and the function spoils its argument."""
+
+    def cornered(point):
+        value = float(point @ np.arange(1, len(point) + 1))
+        point[:] = 99
+        return value
+
+    planned = in_python(experiment(f"{words} termination.evaluations=3000"), cornered)
+    if isinstance(planned.problem.space, Reals):
+        narrow = Reals.between([0.001, 5, -3, 2, 0, 1e9], [0.5, 30, -2, 3, 1e-9, 2e9], 6)
+        planned = dataclasses.replace(
+            planned, problem=PythonProblem(domain=narrow, function=cornered)
+        )
+    searched(planned)
+    problem = planned.problem
+    for point, _ in problem.calls:
+        assert np.array_equal(problem.point(problem.solution(point)), point)
+
+
+@pytest.mark.parametrize("bad", [math.nan, math.inf, -math.inf])
+def test_non_finite_values_rank_last(words, bad):
+    def partly_broken(point):
+        return bad if point[0] <= point[1] else float(point @ point)
+
+    planned = in_python(experiment(f"{words} termination.evaluations=2000"), partly_broken)
+    search = Search(planned, 0)
+    generations, _ = finish(search)
+    values = np.array([value for _, value in planned.problem.calls])
+    finite = values[np.isfinite(values)]
+    assert search.best.fitness == (finite.max() if planned.problem.maximize else finite.min())
+    assert generations[-1]["invalid"] == len(values) - len(finite) > 0
+
+
+def test_a_flat_objective_runs_to_the_end(words):
+    search = searched(in_python(experiment(f"{words} termination.evaluations=1500"), lambda _: 0))
+    assert (search.stop_reason, search.best.fitness) == ("evaluations", 0)
+
+
+def test_feasible_points_come_first(words):
+    """The objective pulls one way, a million times harder than the constraint pulls the other."""
+    planned = experiment(f"{words} termination.evaluations=2000")
+
+    def objective(_, batch, start, stop):
+        lead = batch.genomes[start:stop, 0] - batch.genomes[start:stop, 1].astype(float)
+        batch.costs[start:stop, 0] = 1e6 * lead
+        batch.violations[start:stop] = (0.5 - lead).clip(0)
+
+    class Constrained(Problem):
+        @property
+        def space(self):
+            return planned.problem.space
+
+        def objective(self):
+            return Routine(objective, None)
+
+    best = searched(dataclasses.replace(planned, problem=Constrained())).best
+    assert best.violation == 0
+    assert best.fitness >= 0.5e6
+
+
+@pytest.mark.parametrize("size", [1, 2, 3])
+def test_tiny_problems_run(pairing, words, size):
+    key = PROBLEMS[pairing[1]]
+    search = searched(experiment(f"{words} problem.{key}={size} termination.evaluations=1500"))
+    assert search.best == score_point(search.problem, search.best_point)
+
+
+def test_small_populations_keep_their_size_or_name_the_minimum(pairing, words):
+    if "population" not in registry.find("algorithm", pairing[0]).defaults:
+        pytest.skip("the method has no population")
+    for size in range(1, 9):
+        try:
+            planned = experiment(f"{words} algorithm.population={size} termination.generations=9")
+        except InputError as error:
+            assert "algorithm.population" in str(error)
+            assert size < 7
+            continue
+        search = searched(planned)
+        assert search.state.population.size == len(search.state.population.genomes)
+        assert search.ledger.evaluations == 9 * planned.algorithm.generation_size
+
+
+def test_starting_solutions_are_evaluated_first(words, tmp_path):
+    problem = experiment(words).problem
+    given = [
+        Search(experiment(f"{words} algorithm=random"), 9).state.batch.genomes[i] for i in (0, 1)
+    ]
+    solutions = [problem.solution(point) for point in given]
+    (tmp_path / "start").write_text("\n".join(" ".join(map(str, s)) for s in solutions))
+    planned = in_python(experiment(f"{words} initial={tmp_path}/start termination.evaluations=2"))
+    searched(planned)
+    for (point, _), solution in zip(planned.problem.calls, solutions, strict=True):
+        assert problem.solution(point) == pytest.approx(solution, abs=0.01)
+
+
+def test_beats_random_search(pairing, words):
+    if pairing[0] == "random":
+        pytest.skip("it is the baseline")
+
+    def median_cost(words):
+        planned = experiment(f"{words} termination.evaluations=10000")
+        return statistics.median(searched(planned, s).ledger.best.costs[0, 0] for s in range(7))
+
+    assert median_cost(words) < median_cost(f"{words} algorithm=random")

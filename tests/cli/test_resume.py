@@ -1,0 +1,142 @@
+import shutil
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+
+from tests.helpers import COMMAND, ROOT, in_new_process, results, summary, table
+
+SHORT = "problem=onemax problem.bits=30 algorithm.population=20 algorithm.horizon=300 report=false"
+
+
+def interrupt(words, folder, awaited, number):
+    """Start the command, and send it a signal once it has written a file."""
+    with subprocess.Popen(
+        [*COMMAND, *words.split()], cwd=folder, stderr=subprocess.PIPE
+    ) as process:
+        deadline = time.monotonic() + 300
+        while not list(folder.glob(awaited)):
+            assert process.poll() is None
+            assert time.monotonic() < deadline
+            time.sleep(0.01)
+        time.sleep(0.15)
+        process.send_signal(number)
+        assert b"Traceback" not in process.communicate()[1]
+    return process.returncode
+
+
+@pytest.mark.parametrize(
+    ("number", "awaited", "status"),
+    [
+        (signal.SIGINT, "generations.csv", 130),
+        (signal.SIGTERM, "checkpoint.npz", 143),
+        (signal.SIGKILL, "generations.csv", -9),
+        (signal.SIGKILL, "checkpoint.npz", -9),
+    ],
+)
+def test_a_stopped_run_continues_bit_for_bit(tmp_path, number, awaited, status):
+    words = "problem=onemax problem.bits=20000 algorithm.horizon=1 report=false"
+    endless = f"{words} termination.evaluations=1e12 output=cut"
+    assert interrupt(endless, tmp_path, f"cut/{awaited}", number) == status
+    assert summary(tmp_path / "cut")["status"] == ("running" if status < 0 else "interrupted")
+    logged = (tmp_path / "cut/generations.csv").read_text().count("\n")
+    budget = f"termination.evaluations={100 * logged + 5050}"
+    assert in_new_process(f"resume cut {budget}", tmp_path).status == 0
+    in_new_process(f"{words} {budget} output=whole", tmp_path)
+    assert results(tmp_path / "cut") == results(tmp_path / "whole")
+
+
+def test_an_interrupted_study_is_finished(tmp_path):
+    words = "problem=tsp problem.cities=100 termination.evaluations=1e6 repeats=8 report=false"
+    assert (
+        interrupt(f"{words} workers=2 output=cut", tmp_path, "cut/*/run.log", signal.SIGTERM) == 143
+    )
+    assert "waiting" in {row["status"] for row in table(tmp_path / "cut/runs.csv")}
+    assert in_new_process("resume cut", tmp_path).status == 0
+    in_new_process(f"{words} output=whole", tmp_path)
+    for row in table(tmp_path / "whole/runs.csv"):
+        assert results(tmp_path / "cut" / row["run"]) == results(tmp_path / "whole" / row["run"])
+
+
+@pytest.fixture
+def extended(evorun):
+    """A run made in two steps, so that it has two checkpoints, and its twin made in one."""
+    evorun(f"{SHORT} termination.generations=15 output=whole")
+    evorun(f"{SHORT} termination.generations=5 output=run")
+    evorun("resume run termination.generations=10")
+
+
+@pytest.mark.usefixtures("extended")
+@pytest.mark.parametrize(
+    "damaged", [["checkpoint.npz"], ["checkpoint.npz", "checkpoint.previous.npz"], ["schemata.csv"]]
+)
+def test_damage_falls_back_and_says_so(evorun, damaged):
+    for name in damaged:
+        Path("run", name).write_bytes(Path("run", name).read_bytes()[:900])
+    outcome = evorun("resume run termination.generations=15")
+    assert (outcome.status, "checkpoint.npz is unusable" in outcome.err) == (0, True)
+    assert results("run") == results("whole")
+
+
+@pytest.mark.usefixtures("extended")
+def test_a_new_kind_of_budget_lifts_the_spent_one(evorun):
+    evorun("resume run termination.evaluations=300")
+    assert results("run")[0] == results("whole")[0]
+
+
+@pytest.mark.usefixtures("extended")
+def test_a_finished_run_is_left_alone(evorun):
+    before = Path("run/summary.json").read_text()
+    outcome = evorun("resume run")
+    assert (outcome.status, "Nothing is left to run" in outcome.err) == (0, True)
+    assert Path("run/summary.json").read_text() == before
+
+
+@pytest.mark.usefixtures("extended")
+def test_only_the_same_run_can_be_resumed(evorun):
+    before = results("run")
+    evorun("resume run problem.bits=31").assert_refused("problem.bits cannot change")
+    evorun("resume run termination.generations=3").assert_refused("less than the 10")
+    config = Path("run/config.yaml")
+    config.write_text(config.read_text().replace("size: 3", "size: 4"))
+    evorun("resume run termination.generations=20").assert_refused("selection.size has changed")
+    evorun("resume .").assert_refused("not a run folder")
+    assert results("run") == before
+
+
+def test_a_changed_input_is_refused(evorun):
+    Path("stops").write_text("0 0\n3 0\n3 4\n0 4")
+    evorun("problem=tsp problem.file=stops termination.evaluations=9 report=false output=run")
+    Path("stops").write_text("0 0\n3 0\n3 4\n0 5")
+    evorun("resume run termination.evaluations=99").assert_refused("problem.file has changed")
+
+
+def test_a_report_never_goes_stale(evorun):
+    evorun("problem=sphere termination.evaluations=500 output=run")
+    evorun("resume run termination.evaluations=900 report=false")
+    assert "900 evaluations" in Path("run/report/index.html").read_text()
+
+
+def test_a_full_disk_loses_nothing(evorun, extended, monkeypatch):
+    def full(*_):
+        raise OSError(28, "No space left on device")
+
+    with monkeypatch.context() as disk:
+        disk.setattr("evorun.records.folder.write_checkpoint", full)
+        outcome = evorun("resume run termination.generations=15")
+    assert (outcome.status, "No space left" in outcome.err) == (1, True)
+    assert evorun("resume run").status == 0
+    assert results("run") == results("whole")
+
+
+def test_run_folders_of_format_1_open_whole(evorun):
+    shutil.copytree(ROOT / "tests" / "fixtures" / "format1", "old")
+    assert evorun("verify old").status == 0
+    assert evorun("report old").status == 0
+    outcome = evorun("resume old termination.evaluations=90")
+    assert (outcome.status, outcome.err) == (0, "")
+    for row in table("old/runs.csv"):
+        assert row["evaluations"] == "90"
+        assert "Resumed at evaluation 25" in Path("old", row["run"], "run.log").read_text()

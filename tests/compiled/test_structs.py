@@ -1,0 +1,83 @@
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from evorun.compiled import Array, Routine, Struct, kernel
+
+
+class Counter(Struct):
+    grid: Array
+    calls: int = 0
+    odd: bool = False
+
+
+class Caller(Struct):
+    routine: Routine
+
+
+@kernel
+def bump(counter, step):
+    if step < 0:
+        raise ValueError("backwards")
+    counter.calls += 1
+    counter.odd = not counter.odd
+    counter.grid[1, 2] += step
+    return counter.grid[1].sum()
+
+
+@kernel
+def call_through(caller, step):
+    return caller.routine(step)
+
+
+def test_python_and_compiled_code_share_one_struct():
+    counter = Counter(grid=np.zeros((2, 3)))
+    caller = Caller(routine=Routine(bump, counter).link(0))
+    counter.calls, counter.grid = 10, 1.0
+    assert call_through(caller, 4) == 7
+    assert (counter.calls, counter.odd, counter.grid[1, 2]) == (11, True, 5)
+    with pytest.raises(ValueError, match="backwards"):
+        call_through(caller, -1)
+
+
+def test_a_python_routine_makes_its_callers_interpreted():
+    caller = Caller(routine=Routine(lambda data, step: f"{data}{step}", "x").link(0))
+    assert caller.interpreted
+    assert call_through(caller, 4) == "x4"
+
+
+@pytest.mark.parametrize("values", [{}, {"grid": [1]}, {"grid": np.zeros((3, 3))[:, :2]}])
+def test_unusable_fields_are_named(values):
+    with pytest.raises(TypeError, match="grid"):
+        Counter(**values)
+
+
+def test_the_cache_follows_a_callee_in_another_file(tmp_path):
+    package = tmp_path / "sample"
+    package.mkdir()
+    head = "import numpy as np\nfrom evorun.compiled import kernel\n"
+    # The caller also uses parts of Numba that a process with a warm cache has not loaded.
+    (package / "__init__.py").write_text(
+        f"{head}from sample.inner import inner\n@kernel\ndef outer():\n"
+        "    return inner() + {'a': 1}['a'] + np.sort(np.random.rand(3)).size"
+    )
+    program = (
+        "from evorun.compiled.timing import announcing_compilation\nimport sample\n"
+        "with announcing_compilation(lambda: print('compiling')): print(sample.outer())"
+    )
+
+    def output(returned, cache="cache"):
+        (package / "inner.py").write_text(f"{head}@kernel\ndef inner(): return {returned}")
+        environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / cache)}
+        command = [sys.executable, "-B", "-c", program]
+        return subprocess.check_output(command, cwd=tmp_path, env=environment, text=True).split()
+
+    assert [output(10), output(10), output(20)] == [
+        ["compiling", "14"],
+        ["14"],
+        ["compiling", "24"],
+    ]
+    assert output(20, cache="sample/inner.py/unwritable") == ["compiling", "24"]

@@ -1,0 +1,131 @@
+import csv
+import dataclasses
+import json
+import re
+import subprocess
+import sys
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from evorun.cli.commands.run import plan_sweep
+from evorun.compiled import Routine
+from evorun.engine.interfaces import Problem, Task
+from evorun.engine.random import seeded_stream
+from evorun.engine.search import Search
+
+ROOT = Path(__file__).parents[1]
+COMMAND = [sys.executable, "-m", "evorun"]
+
+
+class Outcome(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+    def assert_refused(self, pattern):
+        assert self.status == 2, self
+        assert re.search(pattern, self.err), self.err
+        assert len(self.err.splitlines()) <= 2, self.err
+
+
+def in_new_process(words, folder, environment=None):
+    done = subprocess.run(
+        [*COMMAND, *words.split()], cwd=folder, env=environment, capture_output=True, text=True
+    )
+    return Outcome(done.returncode, done.stdout, done.stderr)
+
+
+def _refuse(constant):
+    raise AssertionError(f"{constant} is not strict JSON")
+
+
+def record(path):
+    return json.loads(Path(path).read_text(), parse_constant=_refuse)
+
+
+def summary(folder):
+    return record(Path(folder, "summary.json"))
+
+
+def table(path):
+    with Path(path).open(newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def results(folder):
+    """All that a run wrote, timings aside."""
+    logs = {
+        path.name: [row | {"seconds": None} for row in table(path)]
+        for path in Path(folder).glob("*.csv")
+    }
+    return logs, summary(folder) | {"seconds": None}, record(Path(folder, "best/solution.json"))
+
+
+def experiment(words, **replaced):
+    ((plan, _),) = plan_sweep(None, words.split(), multirun=False)
+    return dataclasses.replace(plan.experiment, **replaced)
+
+
+class PythonProblem(Problem):
+    """A plain function on some space, with a record of every call."""
+
+    domain: Any
+    function: Any
+    upward: bool = False
+    calls: list = []  # noqa: RUF012  (pydantic copies it)
+
+    @property
+    def space(self):
+        return self.domain
+
+    @property
+    def maximize(self):
+        return self.upward
+
+    def score(self):
+        return Routine(PythonProblem._call, self)
+
+    def _call(self, point):
+        seen = point.copy()
+        value = self.function(point)
+        self.calls.append((seen, value))
+        return value
+
+
+def finish(search, stride=10**9):
+    """Run to the end, and return the rows of both logs."""
+    generations, improvements = [], []
+
+    def keep(rows, columns):
+        columns.pop("seconds", None)
+        rows += [
+            dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)
+        ]
+
+    while not search.stop_reason:
+        search.advance(stride)
+        keep(generations, search.drain_generations())
+        keep(improvements, search.drain_improvements())
+        if search.observer:
+            search.observer.drain()
+    keep(generations, search.closing_generation())
+    return generations, improvements
+
+
+def searched(experiment, seed=0):
+    search = Search(experiment, seed)
+    finish(search)
+    return search
+
+
+def task_for(space, maximize=False, seed=0):
+    return Task(space, seeded_stream(seed), maximize, 1, {}, np.zeros((0, space.length)))
+
+
+def scored(space, costs, violations=0.0, genomes=0):
+    group = space.population(len(costs))
+    group.costs[:, 0], group.violations, group.genomes = costs, violations, genomes
+    group.size = len(costs)
+    return group
