@@ -41,7 +41,12 @@ def split_rows(path: Path, text: str) -> list[Row]:
     separator = _separator(lines)
     if separator == " ":
         lines = [" ".join(line.split()) for line in lines]
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    reader = csv.reader(
+        (f"{line.rstrip()}\n" for line in lines),
+        delimiter=separator,
+        skipinitialspace=True,
+        strict=True,
+    )
     rows = []
     try:
         for cells in reader:

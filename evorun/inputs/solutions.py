@@ -10,7 +10,8 @@ from evorun.inputs.numbers import is_number, read_numbers
 from evorun.inputs.rows import Row, split_rows
 from evorun.inputs.text import error_at, read_text
 
-_BRACKETS = str.maketrans("", "", "[]()")
+# Only round a whole line: round one number, brackets may be an accountant's minus.
+_BRACKETED_LINE = re.compile(r"^[ \t]*(?:\[(.*)\]|\(([^()\n]*,[^()\n]*)\)),?[ \t]*$", re.MULTILINE)
 _STARTS_LIKE_A_NUMBER = re.compile(r"[-+.]?\d")
 
 
@@ -28,7 +29,7 @@ def read_solutions(path: Path, length: int) -> list[tuple[int, list[Any]]]:
             return [(1, [float(value) for value in json.loads(text)["solution"]])]
         except (ValueError, KeyError, TypeError, RecursionError) as error:
             raise InputError(f"{path} has no list of numbers under 'solution'.") from error
-    rows = split_rows(path, text.translate(_BRACKETS))
+    rows = split_rows(path, _BRACKETED_LINE.sub(r"\1\2", text))
     rows = rows[next((at for at, row in enumerate(rows) if not _is_heading(row)), len(rows)) :]
     if not rows:
         raise InputError(f"{path} holds no solutions. Write one a line, as {length} numbers.")

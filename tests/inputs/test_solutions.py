@@ -28,6 +28,7 @@ def test_spellings_of_two_bit_strings(tmp_path, text):
         ("rastrigin problem.dimension=2", "1 1\n1 7", "line 2: .*variable 2 is 7, outside"),
         ("rastrigin problem.dimension=2", "1 1 1", "line 1: .*3 values, not 2"),
         ("rastrigin problem.dimension=3", "0,1,2\n1,1,1", "line 1: .*header of column numbers"),
+        ("rastrigin problem.dimension=2", "1,(2)", "line 1: .*not a finite number"),
         ("tsp problem.cities=4", "0 0 2 1", "line 1: .*each number from 1 to 4 once"),
         ("onemax problem.bits=3", "0 2 1", "2 is not a bit"),
         ("onemax problem.bits=3", "0x1\n011", "line 1: '0x1'"),

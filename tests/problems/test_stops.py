@@ -67,6 +67,7 @@ def test_bare_numbers(text):
         ("x;y\n1,234;5\n2;7", "line 2: the comma in '1,234' may mark decimals or thousands"),
         ("x;y\n1,5;5\n2.5;7", "line 3: .*different decimal marks"),
         ("5 1 2\n7 3 4\n2 5 6", "3 columns hold numbers; give the table a header"),
+        ('x,y,name\n1,2,"Ash\n3,4,Elm', "is a quote left open"),
         ("lat,lon\n10,20\n95,20", "line 3: this is no latitude"),
     ],
 )
