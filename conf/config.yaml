@@ -11,10 +11,11 @@ defaults:
 
 seed: 0
 repeats: 1  # runs with seed, seed + 1, ...
-workers: null  # runs at a time; null is one for each core
+workers: null  # cores to use; null is all
 initial: null  # a file of starting solutions, one a line
 output: null  # null is a new folder under outputs/
 report: true  # write the HTML report and pictures at the end
+trace: null  # a generation whose breeding is explained step by step, in trace.txt
 
 # Schema statistics, for bit genomes. With nothing chosen: all 27 over the first three bits.
 schemata:

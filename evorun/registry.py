@@ -37,8 +37,12 @@ class Plugin:
     # What a problem has beyond a score, and what an algorithm cannot do without.
     offers: list[str] = field(default_factory=list)
     needs: list[str] = field(default_factory=list)
-    # Choices for the groups that the user leaves open: a name, or a name with settings.
-    prefers: dict[str, Any] = field(default_factory=dict)
+    # Choices for the groups that the user leaves open.
+    prefers: dict[str, str] = field(default_factory=dict)
+    # False for an encoding that is used only by name, where another would fit too.
+    automatic: bool = True
+    # True for an algorithm that runs another, chosen as algorithm.method.
+    wraps: bool = False
 
     def load(self) -> Any:
         try:
@@ -101,4 +105,4 @@ def encodings_for(problem: Plugin, algorithm: Plugin) -> list[Plugin]:
         for encoding in plugins("encoding")
         if set(encoding.spaces) & set(problem.spaces) and algorithm.accepts(encoding.genomes[0])
     ]
-    return sorted(joining, key=lambda encoding: encoding.genomes != encoding.spaces)
+    return sorted(joining, key=lambda e: (e.genomes != e.spaces, not e.automatic))

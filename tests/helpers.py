@@ -108,8 +108,8 @@ def finish(search, stride=10**9):
         search.advance(stride)
         keep(generations, search.drain_generations())
         keep(improvements, search.drain_improvements())
-        if search.observer:
-            search.observer.drain()
+        for observer in search.observers:
+            observer.drain()
     keep(generations, search.closing_generation())
     return generations, improvements
 

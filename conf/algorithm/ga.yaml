@@ -4,7 +4,10 @@ plugin:
   operators: [selection, crossover, mutation]
 
 population: 100
-elites: 2  # the best members, kept in place of the worst children
+replacement: generational  # or steady_state, crowding
+elites: 2  # generational: the best members, kept in place of the worst children
+crowding_window: 20  # crowding: a child challenges the most like it of this many members
+sharing_radius: 0.0  # members nearer than this share their fitness; distances run from 0 to 1
 # Start afresh after this many generations without a gain; 0 never does.
 # null is 4 times the length for permutations, and 0 otherwise.
 restart_after: null

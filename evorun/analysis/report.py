@@ -17,6 +17,8 @@ from evorun.analysis.digest import (
     run_facts,
     study_table,
 )
+from evorun.analysis.schema_plot import schema_counts
+from evorun.analysis.schema_views import selection_table
 from evorun.errors import InputError
 from evorun.records.files import write_whole
 from evorun.records.folder import RunFolder
@@ -46,13 +48,29 @@ def _run_content(folder: RunFolder, into: Path) -> dict[str, Any]:
     pictures = _draw_best(folder, summary)
     if summary["best_fitness"] is not None:
         pictures.append(_save(plots.convergence(folder.path), into / "convergence.png"))
+    if figure := schema_counts([folder.path]):
+        pictures.append(_save(figure, into / "schemata.png"))
+    trace = folder.path / "trace.txt"
     return {
         "title": headline(summary),
+        "schemata": selection_table(folder.path, summary["direction"] == "maximize"),
+        "trace": trace.read_text(encoding="utf-8") if trace.exists() else "",
         "facts": run_facts(folder, summary, SOLUTION_WIDTH),
         "pictures": pictures,
         "notes": summary["notes"],
         "config": folder.config.read_text(encoding="utf-8"),
     }
+
+
+def _study_schemata(study: list[Configuration], into: Path) -> list[dict[str, str]]:
+    pictures = []
+    for number, group in enumerate(study[: plots.MAX_CURVES], start=1):
+        runs = sorted(folder.path for folder, _ in group.ranked)
+        if runs and (figure := schema_counts(runs)):
+            picture = _save(figure, into / f"schemata-{number}.png")
+            notes = group.ranked[0][1]["notes"]
+            pictures.append(picture | {"caption": " ".join([group.label(group.swept), *notes])})
+    return pictures
 
 
 def _study_content(path: Path, into: Path) -> dict[str, Any]:
@@ -78,6 +96,7 @@ def _study_content(path: Path, into: Path) -> dict[str, Any]:
         }
         figure = plots.median_convergence(title, curves)
         pictures.append(_save(figure, into / f"convergence-{number}.png"))
+    pictures += _study_schemata(study, into)
     return {
         "title": f"A study of {len(members)} runs",
         "table": study_table(study),

@@ -48,7 +48,9 @@ class Census(State):
     # The generation kept, or 0 for none. A failed member's fitness is NaN.
     generation: int = 0
     size: int = 0
+    # Whether its fitness can serve as shares, and whether some generation's could not.
     proportional: bool = False
+    ever_disproportional: bool = False
     bits: Array
     fitness: Array
 
@@ -72,6 +74,7 @@ def keep_generation(census: Census, generation: int) -> None:
         census.fitness[member] = np.nan if has_failed(group, member) else fitness
         proportional &= (fitness >= 0.0) & (group.violations[member] == 0.0)
     census.generation, census.size, census.proportional = generation, group.size, proportional
+    census.ever_disproportional |= not proportional
 
 
 @inline

@@ -151,16 +151,25 @@ class SchemaTracker:
             tally_kept(self.census, False)
         return self.rows()
 
+    def notes(self) -> list[str]:
+        if self.objections:
+            return [f"The schema theorem's bound is left empty: {'; '.join(self.objections)}."]
+        if self.census.ever_disproportional:
+            return [
+                "The schema theorem's bound is left empty in generations that have a negative "
+                "fitness, or an infeasible or failed member."
+            ]
+        return []
+
 
 def watch_schemata(
     settings: SchemaSettings, algorithm: Algorithm, task: Task, state: AlgorithmState
 ) -> Observer:
     tracker = SchemaTracker(settings, algorithm, task, state)
-    note = f"The schema theorem's bound is left empty: {'; '.join(tracker.objections)}."
     return Observer(
         file="schemata.csv",
         after_generation=Routine(after_generation, tracker.census),
         drain=tracker.rows,
         closing_rows=tracker.closing_rows,
-        notes=(note,) if tracker.objections else (),
+        notes=tracker.notes,
     )

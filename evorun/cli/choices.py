@@ -1,7 +1,7 @@
 """Settling which plug-ins a config uses, and refusing those that do not fit together."""
 
 from evorun import registry
-from evorun.cli.layers import Layer, choice, section
+from evorun.cli.layers import METHOD, Layer, choice, method_of, section
 from evorun.errors import InputError, suggest
 from evorun.registry import Plugin
 
@@ -17,7 +17,9 @@ def _algorithm(config: Layer, problem: Plugin) -> Plugin:
         return any(wanted in (None, e.name) for e in registry.encodings_for(problem, algorithm))
 
     preferred = problem.prefers.get("algorithm", "ga")
-    algorithm = registry.find("algorithm", choice(config, "algorithm") or preferred)
+    algorithm = (
+        method_of(config) if choice(config, "algorithm") else registry.find("algorithm", preferred)
+    )
     if not choice(config, "algorithm") and not fits(algorithm):
         return registry.find("algorithm", "ga")
     if not registry.encodings_for(problem, algorithm):
@@ -73,4 +75,15 @@ def choose_plugins(config: Layer) -> dict[str, Plugin]:
                 f"algorithm={algorithm.name} takes no operators.{role}. These do: {_names(users)}."
             )
     operators = [_operator(config, role, algorithm, encoding) for role in algorithm.operators]
-    return {plugin.group: plugin for plugin in (problem, algorithm, encoding, *operators)}
+    chosen = {plugin.group: plugin for plugin in (problem, algorithm, encoding, *operators)}
+    named = registry.find("algorithm", choice(config, "algorithm") or algorithm.name)
+    if not named.wraps:
+        return chosen
+    if "population" not in algorithm.defaults:
+        fitting = [
+            other for other in registry.plugins("algorithm") if "population" in other.defaults
+        ]
+        raise InputError(
+            f"algorithm.method={algorithm.name} has no population. These do: {_names(fitting)}."
+        )
+    return chosen | {"algorithm": named, METHOD: algorithm}

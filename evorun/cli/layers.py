@@ -9,6 +9,8 @@ from evorun.errors import InputError
 Layer = dict[str, Any]
 
 CHOICE_GROUPS = (*registry.GROUPS, "termination")
+# Where an algorithm that wraps another names it.
+METHOD = "algorithm/method"
 
 
 def is_path_key(key: str) -> bool:
@@ -43,7 +45,7 @@ def layer_of(settings: Mapping[str, Any]) -> Layer:
     layer: Layer = {}
     for key, value in leaves(settings):
         parts = key.replace("/", ".").split(".")
-        if "/".join(parts) in CHOICE_GROUPS:
+        if "/".join(parts) in (*CHOICE_GROUPS, METHOD):
             parts.append("name")
         if parts[0] == "hydra":
             raise InputError(f"{key} is not supported. Choose the folder with output=DIR.")
@@ -69,17 +71,28 @@ def choice(layer: Layer, group: str) -> str | None:
     return None if name is None else str(name)
 
 
+def method_of(layer: Layer) -> registry.Plugin:
+    """The algorithm that does the searching: the chosen one, or the one that it wraps."""
+    algorithm = registry.find("algorithm", str(choice(layer, "algorithm")))
+    if not algorithm.wraps:
+        return algorithm
+    return registry.find("algorithm", choice(layer, METHOD) or algorithm.defaults["method"]["name"])
+
+
 def overlay(base: Layer, top: Layer) -> Layer:
     """`top` wins. Where it replaces a plug-in, settings that only the old one had are dropped."""
     result = layer_of(merged(base, top))
-    for group in registry.GROUPS:
+    for group in (*registry.GROUPS, METHOD):
         old, new = choice(base, group), choice(top, group)
         if old and new and old != new:
-            before, after = registry.find(group, old), registry.find(group, new)
+            kind = "algorithm" if group == METHOD else group
+            before, after = registry.find(kind, old), registry.find(kind, new)
             for key in before.defaults.keys() - after.defaults.keys() - section(top, group).keys():
                 section(result, group).pop(key, None)
-            for role in {*before.operators} - {*after.operators} - section(top, "operators").keys():
-                section(result, "operators").pop(role, None)
+    if choice(base, "algorithm") and choice(result, "algorithm"):
+        unused = {*method_of(base).operators} - {*method_of(result).operators}
+        for role in unused - section(top, "operators").keys():
+            section(result, "operators").pop(role, None)
     if "termination" in top and "replay_evaluations" not in section(top, "termination"):
         section(result, "termination").pop("replay_evaluations", None)
     return result

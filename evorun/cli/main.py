@@ -40,9 +40,12 @@ keys (only problem is needed):
   termination.evaluations, .generations, .seconds, .target, .stagnation, .tolerance
                  the first to fire stops the run
   seed, repeats  runs use seed, seed + 1, ...
-  workers        runs at a time (default: one for each core)
+  workers        cores to use (default: all); results never depend on it
   initial        a file of starting solutions, one a line
   output         the folder (default: a new one under outputs/)
+  schemata.patterns, .positions, .building_blocks
+                 the schemata to follow, on bit genomes
+  trace          a generation whose breeding is explained step by step
   report         false skips the HTML report and pictures
 
 options:

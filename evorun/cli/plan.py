@@ -12,7 +12,7 @@ from pydantic import Field
 from evorun.analysis.schema_choice import SchemaSettings
 from evorun.analysis.schemata import watch_schemata
 from evorun.cli.choices import choose_plugins
-from evorun.cli.layers import Layer, layer_of, leaves, section
+from evorun.cli.layers import METHOD, Layer, layer_of, leaves, section
 from evorun.cli.overrides import MAX_RUNS
 from evorun.compiled import Array
 from evorun.compiled.timing import working_seconds
@@ -20,11 +20,12 @@ from evorun.encodings.bits import Bits
 from evorun.engine.interfaces import Algorithm, Encoding, Part, Problem, Space
 from evorun.engine.ledger import Termination
 from evorun.engine.run import Provenance
-from evorun.engine.search import Experiment
+from evorun.engine.search import Experiment, Watcher
+from evorun.engine.tracing import watch_one_generation
 from evorun.errors import InputError
 from evorun.inputs.solutions import read_solutions
 from evorun.inputs.text import error_at
-from evorun.registry import Plugin
+from evorun.registry import OPERATOR_ROLES, Plugin
 from evorun.settings import MAX_COUNT, Count, InputFile, Settings, Whole, validate
 
 MAX_POPULATION_GENES = 500_000_000
@@ -48,6 +49,7 @@ class Options(Settings):
     initial: InputFile | None
     output: str | None
     report: bool
+    trace: Count | None
 
 
 @dataclass(frozen=True)
@@ -75,10 +77,19 @@ class Plan:
         )
 
 
-def build(plugin: Plugin, config: Layer) -> Any:
-    values = plugin.defaults | section(config, plugin.group)
+def build(plugin: Plugin, config: Layer, group: str, **given: Any) -> Any:
+    values = plugin.defaults | section(config, group) | given
     values.pop("name", None)
-    return validate(plugin.load(), values, plugin.group.replace("/", "."))
+    return validate(plugin.load(), values, group.replace("/", "."))
+
+
+def _build_parts(plugins: dict[str, Plugin], config: Layer) -> dict[str, Any]:
+    method = {"method": build(plugins[METHOD], config, METHOD)} if METHOD in plugins else {}
+    return {
+        group: build(plugin, config, group, **(method if group == "algorithm" else {}))
+        for group, plugin in plugins.items()
+        if group != METHOD
+    }
 
 
 def checksums(settings: Settings, prefix: str) -> dict[str, str]:
@@ -136,13 +147,20 @@ def _with_horizon(algorithm: Algorithm, termination: Termination, problem: Probl
     return algorithm.model_copy(update={"horizon": algorithm.horizon or min(budget, MAX_COUNT)})
 
 
-def _watcher(schemata: SchemaSettings, space: Space) -> Any:
-    if not isinstance(space, Bits):
-        if schemata.chosen_by_user:
-            raise InputError("schemata are counted only on bit genomes. Choose a bit encoding.")
-        return None
-    schemata.named(space.length)
-    return partial(watch_schemata, schemata) if schemata.enabled else None
+def _watchers(
+    schemata: SchemaSettings, trace: int | None, algorithm: Algorithm, space: Space
+) -> tuple[Watcher, ...]:
+    watchers: list[Watcher] = []
+    if isinstance(space, Bits):
+        schemata.named(space.length)
+        watchers += [partial(watch_schemata, schemata)] if schemata.enabled else []
+    elif schemata.chosen_by_user:
+        raise InputError("schemata are counted only on bit genomes. Try encoding=gray.")
+    if trace:
+        if not algorithm.traceable:
+            raise InputError("trace needs algorithm=ga or adaptive_ga, and not in a steady state.")
+        watchers.append(partial(watch_one_generation, trace))
+    return tuple(watchers)
 
 
 def _load(problem: Problem, loaded: LoadedProblems) -> tuple[Problem, dict[str, str], float]:
@@ -155,14 +173,20 @@ def _load(problem: Problem, loaded: LoadedProblems) -> tuple[Problem, dict[str, 
 
 
 def _resolved(plugins: dict[str, Plugin], sections: dict[str, Settings], options: Options) -> Layer:
-    resolved = {
+    resolved: Layer = {
         group: ({"name": plugins[group].name} if group in plugins else {})
         | settings.model_dump(mode="json")
         for group, settings in sections.items()
     }
+    if METHOD in plugins:
+        resolved["algorithm"]["method"] = {"name": plugins[METHOD].name} | resolved["algorithm"][
+            "method"
+        ]
     if resolved["termination"]["replay_evaluations"] is None:
         del resolved["termination"]["replay_evaluations"]
-    plain = options.model_dump(mode="json", include={"seed", "workers", "initial", "report"})
+    plain = options.model_dump(
+        mode="json", include={"seed", "workers", "initial", "report", "trace"}
+    )
     return layer_of(resolved | plain | {"repeats": 1, "output": None})
 
 
@@ -170,7 +194,7 @@ def make_plan(config: Layer, loaded: LoadedProblems) -> Plan:
     """Plans that share `loaded` share their problems, so that a sweep reads each file once."""
     options = validate(Options, config)
     plugins = choose_plugins(config)
-    parts = {group: build(plugin, config) for group, plugin in plugins.items()}
+    parts = _build_parts(plugins, config)
     termination = validate(Termination, options.termination, "termination")
     schemata = validate(SchemaSettings, options.schemata, "schemata")
 
@@ -182,13 +206,15 @@ def make_plan(config: Layer, loaded: LoadedProblems) -> Plan:
     }
     parts["termination"] = termination = _with_budget(termination, problem)
     parts["algorithm"] = algorithm = _with_horizon(parts["algorithm"], termination, problem)
-    operators = {role: parts[f"operators/{role}"] for role in plugins["algorithm"].operators}
+    operators = {
+        role: parts[f"operators/{role}"] for role in OPERATOR_ROLES if f"operators/{role}" in parts
+    }
     initial = _starting_genomes(options.initial, problem, encoding)
     _check_sizes(plugins["algorithm"].name, algorithm, problem, initial)
-    watcher = _watcher(schemata, space)
+    watchers = _watchers(schemata, options.trace, algorithm, space)
     if isinstance(space, Bits):
         parts["schemata"] = schemata
 
-    experiment = Experiment(problem, encoding, algorithm, operators, termination, initial, watcher)
+    experiment = Experiment(problem, encoding, algorithm, operators, termination, initial, watchers)
     inputs = inputs | checksums(options, "")
     return Plan(options, experiment, _resolved(plugins, parts, options), inputs, setup_seconds)

@@ -2,6 +2,16 @@
 
 from evorun.compiled import lowering as _lowering  # noqa: F401  (teaches Numba our types)
 from evorun.compiled.kernels import inline, kernel, summing_kernel
-from evorun.compiled.structs import Array, Routine, State, Struct, Word
+from evorun.compiled.structs import Array, Routine, Several, State, Struct, Word
 
-__all__ = ["Array", "Routine", "State", "Struct", "Word", "inline", "kernel", "summing_kernel"]
+__all__ = [
+    "Array",
+    "Routine",
+    "Several",
+    "State",
+    "Struct",
+    "Word",
+    "inline",
+    "kernel",
+    "summing_kernel",
+]

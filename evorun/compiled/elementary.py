@@ -63,3 +63,13 @@ def exp2(x: float) -> float:
 @inline
 def lowest_set_bit(word: np.uint64) -> int:
     return int(np.int64(trailing_zeros(word)))
+
+
+@inline
+def count_set_bits(word: np.uint64) -> int:
+    count = 0
+    # LLVM knows this loop, and makes it one instruction.
+    while word:
+        word &= word - np.uint64(1)
+        count += 1
+    return count

@@ -1,11 +1,12 @@
-"""How Numba compiles the use of a Struct or a Routine (laid out in structs.py)."""
+"""How Numba compiles the use of a Struct, a Routine or a Several (laid out in structs.py)."""
 
+import operator
 from typing import Any
 
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.core.typing.templates import AttributeTemplate
+from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, infer_global
 from numba.extending import (
     NativeValue,
     infer_getattr,
@@ -17,16 +18,18 @@ from numba.extending import (
     unbox,
 )
 
-from evorun.compiled.structs import RoutineType, StructType
+from evorun.compiled.structs import RoutineType, SeveralType, StructType
 
 WORD = ir.IntType(64)
 
 register_model(StructType)(models.OpaqueModel)
 register_model(RoutineType)(models.OpaqueModel)
+register_model(SeveralType)(models.OpaqueModel)
 
 
 @unbox(StructType)
 @unbox(RoutineType)
+@unbox(SeveralType)
 def _unbox_address(typ: Any, obj: Any, c: Any) -> Any:
     address = c.pyapi.object_getattr_string(obj, "_address")
     pointer = c.pyapi.long_as_voidptr(address)
@@ -74,7 +77,7 @@ def _get_field(context: Any, builder: Any, typ: StructType, block: Any, name: st
     field_type, offset = typ.fields[name]
     if isinstance(field_type, types.Array):
         return _load_array(context, builder, field_type, block, offset)
-    if isinstance(field_type, StructType | RoutineType):
+    if isinstance(field_type, StructType | RoutineType | SeveralType):
         return _load_fixed(builder, block, offset, cgutils.voidptr_t)
     if field_type == types.boolean:
         return builder.icmp_unsigned(
@@ -109,3 +112,27 @@ def _call_routine(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     with cgutils.if_unlikely(builder, status.is_error):
         convention.return_status_propagate(builder, status)
     return result
+
+
+@infer_global(len)
+class _Length(AbstractTemplate):
+    def generic(self, args: Any, kws: Any) -> Any:
+        return types.int64(*args) if isinstance(args[0], SeveralType) else None
+
+
+@infer_global(operator.getitem)
+class _Item(AbstractTemplate):
+    def generic(self, args: Any, kws: Any) -> Any:
+        several = args[0]
+        return several.item_type(several, types.int64) if isinstance(several, SeveralType) else None
+
+
+@lower_builtin(len, SeveralType)
+def _load_length(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    return _load_fixed(builder, args[0], 0, WORD)
+
+
+@lower_builtin(operator.getitem, SeveralType, types.int64)
+def _load_item(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    block, index = args
+    return builder.load(builder.gep(_slot(builder, block, 1, cgutils.voidptr_t), [index]))

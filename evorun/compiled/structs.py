@@ -6,9 +6,9 @@ takes its address and then its shape; a nested struct or a routine takes its add
 
 import hashlib
 import inspect
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
-from typing import Any, ClassVar, NamedTuple, TypeAlias, dataclass_transform
+from typing import Any, ClassVar, NamedTuple, TypeAlias, TypeVar, dataclass_transform
 
 import numba
 import numpy as np
@@ -21,6 +21,7 @@ from evorun.compiled.kernels import Kernel
 
 Array: TypeAlias = NDArray[Any]
 Word: TypeAlias = np.uint64
+T = TypeVar("T")
 
 
 class Field(NamedTuple):
@@ -52,6 +53,12 @@ class RoutineType(types.Callable):
 
     def get_impl_key(self, sig: Any) -> Any:
         return RoutineType
+
+
+class SeveralType(types.Type):
+    def __init__(self, item_type: Any) -> None:
+        self.item_type = item_type
+        super().__init__(f"Several[{item_type}]")
 
 
 class NumberKind(NamedTuple):
@@ -175,7 +182,7 @@ def number_dtypes(struct: Struct) -> dict[str, str]:
 def _reference_type(value: Any, label: str) -> Any:
     if isinstance(value, np.ndarray) and value.flags.c_contiguous and value.ndim:
         return _array_type(value.dtype, value.ndim, value.flags.writeable)
-    if isinstance(value, Struct) or (isinstance(value, Routine) and value.linked):
+    if isinstance(value, Struct | Several) or (isinstance(value, Routine) and value.linked):
         return value._numba_type_  # type: ignore[union-attr]
     raise TypeError(
         f"{label} must be a C-contiguous array, a Struct or a linked Routine, or be declared "
@@ -219,6 +226,18 @@ class Routine:
             linked._block[:] = code, self.data._address
             linked._numba_type_ = RoutineType(returned(*argument_types[1:]))
         return linked
+
+
+class Several(tuple[T, ...]):
+    """Structs or linked routines of one type, for a kernel to index. Its type omits how many."""
+
+    def __init__(self, _: Iterable[T]) -> None:
+        items: tuple[Any, ...] = self
+        (item_type,) = {_reference_type(item, "An item of Several") for item in items}
+        self.interpreted = any(item.interpreted for item in items)
+        self._block = np.array([len(items), *(item._address for item in items)], np.uint64)
+        self._address = _address_of(self._block)
+        self._numba_type_ = SeveralType(item_type)
 
 
 def _argument_type(value: Any) -> Any:

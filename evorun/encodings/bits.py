@@ -18,13 +18,13 @@ def _sample(_: Struct, rng: Stream, bits: Array) -> None:
 
 
 @kernel
-def _diversity(_: Struct, genomes: Array, best: Array) -> float:
+def mismatch_share(_: Struct, genomes: Array, best: Array) -> float:
     total = 0
     for member in range(len(genomes)):
         # Narrow sums fit more bits in a vector.
         unlike = np.uint32(0)
         for position in range(len(best)):
-            unlike = np.uint32(unlike + (genomes[member, position] ^ best[position]))
+            unlike = np.uint32(unlike + (genomes[member, position] != best[position]))
         total += int(unlike)
     return total / genomes.size
 
@@ -36,7 +36,7 @@ class Bits(Space):
         return Routine(_sample, Struct())
 
     def diversity(self) -> Routine:
-        return Routine(_diversity, Struct())
+        return Routine(mismatch_share, Struct())
 
     def from_values(self, values: Sequence[float]) -> Array:
         for value in values:

@@ -51,9 +51,10 @@ def _diversity(scales: _Scales, genomes: Array, best: Array) -> float:
 
 
 @dataclass(frozen=True, eq=False)
-class Reals(Space):
+class Boxed(Space):
+    """Vectors whose every variable has two bounds."""
+
     box: Box
-    dtype = np.float64
 
     @classmethod
     def between(cls, low: ArrayLike, high: ArrayLike, dimension: int) -> Self:
@@ -68,9 +69,6 @@ class Reals(Space):
             )
         return cls(dimension, box)
 
-    def sampler(self) -> Routine:
-        return Routine(_sample, self.box)
-
     def diversity(self) -> Routine:
         return Routine(_diversity, _Scales(per_range=1 / (self.box.high - self.box.low)))
 
@@ -80,3 +78,10 @@ class Reals(Space):
             if not low <= value <= high:
                 raise ValueError(f"variable {gene + 1} is {value:g}, outside [{low:g}, {high:g}]")
         return np.array(values, self.dtype)
+
+
+class Reals(Boxed):
+    dtype = np.float64
+
+    def sampler(self) -> Routine:
+        return Routine(_sample, self.box)

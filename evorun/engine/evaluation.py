@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from evorun.compiled import Array, Routine, Struct, inline, kernel
+from evorun.compiled import Array, Routine, Several, Struct, inline, kernel
+from evorun.compiled.parallel import Team, for_each
 from evorun.engine.population import Population
 
 
@@ -63,6 +64,41 @@ def through_decoder(
         points=points,
     )
     return Routine(_decode_and_score, data)
+
+
+class _Rows(Struct):
+    objectives: Several[Routine]
+    batch: Population
+    pieces: int = 1
+    start: int = 0
+    stop: int = 0
+
+
+class _Sharing(Struct):
+    team: Team
+    rows: _Rows
+    score_piece: Routine
+
+
+@kernel
+def _score_piece(rows: _Rows, piece: int) -> None:
+    count = rows.stop - rows.start
+    start, stop = piece * count // rows.pieces, (piece + 1) * count // rows.pieces
+    rows.objectives[piece](rows.batch, rows.start + start, rows.start + stop)
+
+
+@kernel
+def _score_together(data: _Sharing, batch: Population, start: int, stop: int) -> None:
+    rows = data.rows
+    rows.pieces, rows.start, rows.stop = data.team.threads, start, stop
+    for_each(data.team, data.score_piece, rows.pieces)
+
+
+def shared_out(objectives: list[Routine], batch: Population, team: Team) -> Routine:
+    """The objective of this batch, with a copy for each thread that the team may have."""
+    rows = _Rows(objectives=Several(each.link(batch, 0, 0) for each in objectives), batch=batch)
+    score_piece = Routine(_score_piece, rows).link(0)
+    return Routine(_score_together, _Sharing(team=team, rows=rows, score_piece=score_piece))
 
 
 @inline

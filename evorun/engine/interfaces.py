@@ -2,13 +2,14 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 
 from evorun.compiled import Array, Routine, State, Struct
+from evorun.compiled.parallel import Team
 from evorun.engine.evaluation import point_by_point
 from evorun.engine.population import Population
 from evorun.engine.random import Stream
@@ -147,6 +148,7 @@ class Task:
     objectives: int
     operators: Mapping[str, Any]
     initial: Array
+    team: Team = field(default_factory=Team)
 
     def population(self, capacity: int) -> Population:
         return self.space.population(capacity, self.objectives)
@@ -202,6 +204,11 @@ class Algorithm(Part):
     def max_objectives(self) -> int:
         return 1
 
+    @property
+    def max_threads(self) -> int:
+        """Above 1, the method may use `task.team`, and the engine shares its batches out too."""
+        return 1
+
     def init(self, task: Task) -> AlgorithmState:
         raise NotImplementedError
 
@@ -219,3 +226,11 @@ class Algorithm(Part):
 
     def breeding(self, task: Task, state: Any) -> Breeding | None:
         return None
+
+    @property
+    def traceable(self) -> bool:
+        return False
+
+    def explain(self, task: Task, state: Any) -> str:
+        """How the next `ask` will make its batch, in words. The state is left as it was."""
+        raise NotImplementedError

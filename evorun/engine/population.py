@@ -47,12 +47,17 @@ def copy_genes(source: Array, target: Array) -> None:
 
 
 @inline
-def copy_member(source: Population, member: int, target: Population, place: int) -> None:
-    copy_genes(source.genomes[member], target.genomes[place])
+def copy_score(source: Population, member: int, target: Population, place: int) -> None:
     target.violations[place] = source.violations[member]
     target.costs[place, 0] = source.costs[member, 0]
     for objective in range(1, source.costs.shape[1]):
         target.costs[place, objective] = source.costs[member, objective]
+
+
+@inline
+def copy_member(source: Population, member: int, target: Population, place: int) -> None:
+    copy_genes(source.genomes[member], target.genomes[place])
+    copy_score(source, member, target, place)
 
 
 @kernel
@@ -69,6 +74,16 @@ def best_member(group: Population) -> int:
         if outranks(group.violations[member], group.costs[member, 0], violation, cost):
             best, violation, cost = member, group.violations[member], group.costs[member, 0]
     return best
+
+
+@kernel
+def beats_record(group: Population, record: Population) -> bool:
+    """If the group's best is better than the record's one member, it takes its place."""
+    best = best_member(group)
+    if not is_better(group, best, record, 0):
+        return False
+    copy_member(group, best, record, 0)
+    return True
 
 
 @inline

@@ -17,7 +17,7 @@ from evorun.engine.snapshot import restore, snapshot
 from evorun.engine.tables import Columns
 from evorun.records.checkpoint import Checkpoint, read_checkpoint
 from evorun.records.folder import RunFolder
-from evorun.records.logs import CsvLog
+from evorun.records.logs import Log
 
 # The loop comes back this often for logs, progress, signals and the clock.
 SLICE_SECONDS = 0.05
@@ -59,15 +59,20 @@ class Run:
     """Starts from the folder's checkpoint if it has one, and from the seed otherwise."""
 
     def __init__(
-        self, experiment: Experiment, seed: int, provenance: Provenance, folder: RunFolder
+        self,
+        experiment: Experiment,
+        seed: int,
+        provenance: Provenance,
+        folder: RunFolder,
+        cores: int,
     ) -> None:
         self._clock_offset = provenance.setup_seconds - working_seconds()
         self.experiment = experiment
         self.seed = seed
         self.provenance = provenance
         self.folder = folder
-        self.search = Search(experiment, seed)
-        self._logs: dict[str, CsvLog] = {}
+        self.search = Search(experiment, seed, cores)
+        self._logs: dict[str, Log] = {}
         self._logged_until = (0, self.seconds)
 
     @property
@@ -76,7 +81,7 @@ class Run:
 
     @property
     def notes(self) -> tuple[str, ...]:
-        return self.search.observer.notes if self.search.observer else ()
+        return tuple(note for observer in self.search.observers for note in observer.notes())
 
     def execute(self, monitor: Monitor) -> dict[str, Any]:
         """Run to the end or to an interruption, and return the summary."""
@@ -84,23 +89,19 @@ class Run:
             log_sizes = self._resume(monitor)
             self.folder.write_summary(self._summary("running", None))
             for name in self._sources():
-                log = CsvLog(self.folder.path / name, log_sizes.get(name, 0))
+                log = Log(self.folder.path / name, log_sizes.get(name, 0))
                 self._logs[name] = open_logs.enter_context(closing(log))
-            for note in self.notes:
-                self.folder.log(note)
             try:
                 return self._finish(self._search(monitor))
             except Exception as error:
                 return self._fail(error)
 
-    def _sources(self) -> dict[str, Callable[[], Columns]]:
-        sources: dict[str, Callable[[], Columns]] = {
+    def _sources(self) -> dict[str, Callable[[], Columns | str]]:
+        return {
             "generations.csv": lambda: self._timed(self.search.drain_generations()),
             "improvements.csv": self.search.drain_improvements,
+            **{observer.file: observer.drain for observer in self.search.observers},
         }
-        if observer := self.search.observer:
-            sources[observer.file] = observer.drain
-        return sources
 
     def _resume(self, monitor: Monitor) -> dict[str, int]:
         """Restore the newest sound checkpoint, and return the lengths that the logs had then."""
@@ -142,6 +143,8 @@ class Run:
             now, done = self.seconds, ledger.evaluations - spent
             fitting = done / (now - began) * min(SLICE_SECONDS, deadline - now)
             allowance = max(1, int(min(fitting, SLICE_GROWTH * done)))
+            if now - began > SLICE_SECONDS / 10:
+                search.pace((now - began) / done)
             monitor.progress(self)
             if now >= next_checkpoint:
                 self._write_checkpoint()
@@ -173,11 +176,13 @@ class Run:
         self._write_logs()
         self._write_checkpoint()
         self._logs["generations.csv"].write(self._timed(self.search.closing_generation()))
-        if observer := self.search.observer:
+        for observer in self.search.observers:
             self._logs[observer.file].write(observer.closing_rows(self.search.ledger.generations))
         status = "interrupted" if reason == "interrupted" else "completed"
         if status == "completed" and self.search.best is None:
             status, reason = "failed", "no_valid_evaluation"
+        for note in self.notes:
+            self.folder.log(note)
         self.folder.log(f"Stopped at evaluation {self.search.ledger.evaluations}: {reason}.")
         return self._write_results(status, reason)
 

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
-from evorun.compiled import Array, Routine, Struct, kernel
-from evorun.engine.evaluation import clear_violations, settle_score, through_decoder
+from evorun.compiled import Array, Routine, State, Struct, kernel
+from evorun.engine.evaluation import clear_violations, settle_score, shared_out, through_decoder
 from evorun.engine.interfaces import Algorithm, AlgorithmState, Encoding, Part, Problem, Task
 from evorun.engine.ledger import STOP_REASONS, Ledger, Termination, stop_code
 from evorun.engine.logbook import ALL_GENERATIONS_UNTIL, enter_generation, open_logbook
@@ -12,6 +12,8 @@ from evorun.engine.loop import Loop, advance
 from evorun.engine.population import Population, has_failed
 from evorun.engine.random import seeded_stream
 from evorun.engine.tables import Columns, Observer, drain, is_logged
+
+PARALLEL_BATCH_SECONDS = 50e-6
 
 Watcher = Callable[[Algorithm, Task, AlgorithmState], Observer]
 
@@ -26,7 +28,7 @@ class Experiment:
     operators: Mapping[str, Part]
     termination: Termination
     initial: Array
-    watcher: Watcher | None = None
+    watchers: tuple[Watcher, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -55,15 +57,33 @@ def score_point(problem: Problem, point: Array) -> Score | None:
     return _first_score(batch, problem)
 
 
+class _Pair(State):
+    first: Routine
+    second: Routine
+
+
 @kernel
 def _observe_nothing(_: Struct, generation: int) -> bool:
     return False
 
 
+@kernel
+def _observe_both(pair: _Pair, generation: int) -> bool:
+    return bool(pair.first(generation) | pair.second(generation))
+
+
+def _all_of(observers: list[Observer]) -> Routine:
+    routines = [observer.after_generation for observer in observers]
+    joined = routines.pop() if routines else Routine(_observe_nothing, Struct())
+    for routine in routines:
+        joined = Routine(_observe_both, _Pair(first=routine.link(0), second=joined.link(0)))
+    return joined
+
+
 class Search:
-    def __init__(self, experiment: Experiment, seed: int) -> None:
+    def __init__(self, experiment: Experiment, seed: int, cores: int = 1) -> None:
         problem, algorithm = experiment.problem, experiment.algorithm
-        self.problem = problem
+        self.problem, self._encoding = problem, experiment.encoding
         task = Task(
             space=experiment.encoding.genome_space(problem.space),
             rng=seeded_stream(seed),
@@ -73,14 +93,14 @@ class Search:
             initial=experiment.initial,
         )
         self.state = state = algorithm.init(task)
-        self.observer = experiment.watcher(algorithm, task, state) if experiment.watcher else None
+        self.observers = [watch(algorithm, task, state) for watch in experiment.watchers]
         self.ledger = Ledger(best=task.population(1))
         self._own_columns = algorithm.logged(state)
-        self._decode = experiment.encoding.decoder(problem.space)
-        objective = problem.objective()
-        if self._decode:
-            objective = through_decoder(objective, self._decode, state.batch, problem.space.row())
-        observe = Routine(_observe_nothing, Struct())
+        self.team, self._threads = task.team, min(cores, algorithm.max_threads)
+        objective = self._objective()
+        if self._threads > 1:
+            copies = [objective, *(self._objective() for _ in range(self._threads - 1))]
+            objective = shared_out(copies, state.batch, self.team)
         diversity = task.space.diversity().link(state.population.genomes, task.space.row())
         self.loop = Loop(
             ledger=self.ledger,
@@ -89,10 +109,22 @@ class Search:
             ask=Routine(algorithm.ask, state).link(),
             tell=Routine(algorithm.tell, state).link(),
             objective=objective.link(state.batch, 0, 0),
-            observe=(self.observer.after_generation if self.observer else observe).link(0),
+            observe=_all_of(self.observers).link(0),
             limits=experiment.termination.limits(_sign(problem)),
             logbook=open_logbook(_sign(problem), diversity, self._own_columns),
         )
+
+    def _objective(self) -> Routine:
+        objective, space = self.problem.objective(), self.problem.space
+        if decode := self._encoding.decoder(space):
+            return through_decoder(objective, decode, self.state.batch, space.row())
+        return objective
+
+    def pace(self, seconds_per_evaluation: float) -> None:
+        """Bring in the other cores, if a batch is long enough to repay waking them."""
+        worthwhile = seconds_per_evaluation * self.state.batch.size > PARALLEL_BATCH_SECONDS
+        if worthwhile and self.team.threads == 1 < self._threads and not self.loop.interpreted:
+            self.team.enlist(self._threads)
 
     def advance(self, evaluations: int) -> None:
         """Spend at most this many evaluations. Drain the logs before the next call."""
@@ -115,10 +147,10 @@ class Search:
     @property
     def best_point(self) -> Array:
         genome: Array = self.ledger.best.genomes[0].copy()
-        if self._decode is None:
+        if (decode := self._encoding.decoder(self.problem.space)) is None:
             return genome
         point = self.problem.space.row()
-        self._decode(genome, point)
+        decode(genome, point)
         return point
 
     def drain_generations(self) -> Columns:

@@ -1,32 +1,45 @@
-"""Every State that a run holds, as named arrays and back."""
+"""Saving every State that a run holds, and putting it back."""
 
+import copy
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
 
-from evorun.compiled import Routine, State
-from evorun.compiled.structs import fields_of
+from evorun.compiled import Array, Routine, Several, State, Struct, kernel
+from evorun.compiled.structs import fields_of, number_words
+from evorun.engine.population import copy_genes
 
 
-def _saved_fields(state: State, prefix: str, seen: set[int]) -> Iterator[tuple[str, State, str]]:
-    """The dotted path, owner and name of each number and array. A shared State comes once."""
-    seen.add(id(state))
-    for name, value in fields_of(state):
-        held = value.data if isinstance(value, Routine) else value
-        if isinstance(held, State):
-            if id(held) not in seen:
-                yield from _saved_fields(held, f"{prefix}{name}.", seen)
-        elif isinstance(value, np.ndarray):
-            if value.flags.writeable:
-                yield prefix + name, state, name
-        elif isinstance(value, int | float | np.integer):
-            yield prefix + name, state, name
+def _states(value: Any, path: str, seen: set[int]) -> Iterator[tuple[str, State]]:
+    """Each State that can be reached through States, once, with the dotted path to it."""
+    if isinstance(value, Routine):
+        yield from _states(value.data, path, seen)
+    elif isinstance(value, Several):
+        for place, item in enumerate(value):
+            yield from _states(item, f"{path}{place}.", seen)
+    elif isinstance(value, State) and id(value) not in seen:
+        seen.add(id(value))
+        yield path, value
+        for name, field in fields_of(value):
+            yield from _states(field, f"{path}{name}.", seen)
+
+
+def _is_changing_array(value: Any) -> bool:
+    return isinstance(value, np.ndarray) and value.flags.writeable
+
+
+def _saved_fields(state: State) -> Iterator[tuple[str, State, str]]:
+    for path, owner in _states(state, "", set()):
+        for name, value in fields_of(owner):
+            if _is_changing_array(value) or isinstance(value, int | float | np.integer):
+                yield path + name, owner, name
 
 
 def snapshot(state: State) -> dict[str, Any]:
-    fields = _saved_fields(state, "", set())
-    return {path: getattr(owner, name) for path, owner, name in fields}
+    """Numbers and arrays by their dotted paths. The arrays are not copied."""
+    return {path: getattr(owner, name) for path, owner, name in _saved_fields(state)}
 
 
 def _layout(value: Any) -> tuple[Any, ...]:
@@ -38,5 +51,35 @@ def restore(state: State, saved: Mapping[str, Any]) -> None:
     for path, current in snapshot(state).items():
         if path not in saved or _layout(saved[path]) != _layout(current):
             raise ValueError(f"{path} is missing or has another shape")
-    for path, owner, name in _saved_fields(state, "", set()):
+    for path, owner, name in _saved_fields(state):
         setattr(owner, name, saved[path])
+
+
+@contextmanager
+def rehearsal(state: State) -> Iterator[None]:
+    """Whatever is done to the state inside is undone."""
+    saved = copy.deepcopy(snapshot(state))
+    try:
+        yield
+    finally:
+        restore(state, saved)
+
+
+class Memory(Struct):
+    live: Array
+    saved: Array
+
+
+def remember(state: State, apart_from: State) -> Several[Memory]:
+    """The state as it is now, in a form that a kernel can `recall`."""
+    arrays = []
+    for _, owner in _states(state, "", {id(apart_from)}):
+        arrays += [number_words(owner), *(v for _, v in fields_of(owner) if _is_changing_array(v))]
+    views = (array.reshape(-1).view(np.uint8) for array in arrays)
+    return Several(Memory(live=view, saved=view.copy()) for view in views)
+
+
+@kernel
+def recall(memories: Several[Memory]) -> None:
+    for place in range(len(memories)):
+        copy_genes(memories[place].saved, memories[place].live)

@@ -61,12 +61,12 @@ def is_logged(generation: int, all_until: int) -> bool:
 
 @dataclass(frozen=True)
 class Observer:
-    """Watches an algorithm from inside the loop, and keeps a CSV file of its own."""
+    """Watches an algorithm from inside the loop, and keeps a file of its own: a table, or text."""
 
     file: str
     # (generation) -> whether the rows must be drained before the next generation.
     after_generation: Routine
-    drain: Callable[[], Columns]
+    drain: Callable[[], Columns | str]
     # (generation) -> rows about the last whole generation, which a resumed run replaces.
-    closing_rows: Callable[[int], Columns]
-    notes: tuple[str, ...] = ()
+    closing_rows: Callable[[int], Columns | str]
+    notes: Callable[[], list[str]] = list

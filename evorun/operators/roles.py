@@ -28,7 +28,10 @@ class Crossover(Operator):
         return 2
 
     def routine(self, space: Space) -> Routine:
-        """(rng, family): turn the rows from parents into children."""
+        """(rng, family): turn the rows from parents into children.
+
+        If its data has an array `cuts`, a trace shows it as the last crossing's cut points.
+        """
         raise NotImplementedError
 
 

@@ -20,6 +20,7 @@ RESERVED_NAMES = (
     "generations.csv",
     "improvements.csv",
     "schemata.csv",
+    "trace.txt",
     "checkpoint.npz",
     "run.log",
     "best",

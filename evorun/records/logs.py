@@ -1,4 +1,4 @@
-"""CSV logs that grow while a run goes on."""
+"""Logs that grow while a run goes on."""
 
 import io
 from collections.abc import Mapping
@@ -22,20 +22,26 @@ def _cells(columns: list[NDArray[Any]]) -> list[bytes]:
     return nested[2:-2].replace(b"null", b"").split(b"],[")
 
 
-class CsvLog:
-    """Holds numbers and evorun's own labels, never a user's text."""
+def _csv_rows(columns: Mapping[str, NDArray[Any]]) -> bytes:
+    """For numbers and evorun's own labels, never a user's text."""
+    if len(next(iter(columns.values()))) == 0:
+        return b""
+    blocks = (_cells(list(alike)) for _, alike in groupby(columns.values(), _DTYPE))
+    return b"\n".join([*map(b",".join, zip(*blocks, strict=True)), b""])
 
+
+class Log:
     def __init__(self, path: Path, kept_bytes: int) -> None:
         """Rows past `kept_bytes` are cut off: they came after the checkpoint, and come again."""
         self.size = kept_bytes
         self._file = path.open("ab")
         self._file.truncate(kept_bytes)
 
-    def write(self, columns: Mapping[str, NDArray[Any]]) -> None:
-        text = b"" if self.size else ",".join(columns).encode() + b"\n"
-        if len(next(iter(columns.values()))):
-            blocks = (_cells(list(alike)) for _, alike in groupby(columns.values(), _DTYPE))
-            text += b"\n".join([*map(b",".join, zip(*blocks, strict=True)), b""])
+    def write(self, content: Mapping[str, NDArray[Any]] | str) -> None:
+        if isinstance(content, str):
+            text = content.encode()
+        else:
+            text = (b"" if self.size else ",".join(content).encode() + b"\n") + _csv_rows(content)
         self._file.write(text)
         self._file.flush()
         self.size += len(text)

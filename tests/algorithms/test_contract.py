@@ -13,27 +13,49 @@ from evorun.encodings.reals import Reals
 from evorun.engine.interfaces import Problem
 from evorun.engine.search import Search, score_point
 from evorun.errors import InputError
-from tests.helpers import PythonProblem, experiment, finish, in_new_process, results, searched
+from tests.helpers import (
+    PythonProblem,
+    experiment,
+    finish,
+    in_new_process,
+    results,
+    searched,
+    task_for,
+)
 
-PROBLEMS = {"onemax": "bits", "sphere": "dimension", "tsp": "cities"}
-SIZES = {"onemax": 40, "sphere": 6, "tsp": 14}
+PROBLEMS = {"onemax": "bits", "sphere": "dimension", "tsp": "cities", "colouring": "nodes"}
+SIZES = {"onemax": 40, "sphere": 6, "tsp": 14, "colouring": 30}
 PAIRINGS = [
-    (algorithm.name, problem)
+    (algorithm.name, problem, "")
     for algorithm in registry.plugins("algorithm")
     for problem in PROBLEMS
     if registry.encodings_for(registry.find("problem", problem), algorithm)
 ]
+# Settings that change a method's course enough to be held to the contract on their own.
+RESTLESS = "algorithm.extinct_after=1 algorithm.migrate_every=2 algorithm.regroup_every=5"
+PAIRINGS += [
+    ("ga", "onemax", "algorithm.replacement=steady_state algorithm.restart_after=2"),
+    ("ga", "sphere", "algorithm.replacement=crowding"),
+    ("ga", "sphere", "algorithm.sharing_radius=0.05 encoding=binary"),
+    ("islands", "sphere", f"algorithm.method=de algorithm.method.population=20 {RESTLESS}"),
+    ("islands", "onemax", f"algorithm.method=pbil algorithm.topology=full {RESTLESS}"),
+    ("islands", "onemax", f"algorithm.method.replacement=steady_state {RESTLESS}"),
+]
 
 
-@pytest.fixture(params=PAIRINGS, ids="-".join)
+@pytest.fixture(params=PAIRINGS, ids=lambda pairing: "-".join(filter(None, pairing))[:60])
 def pairing(request):
     return request.param
 
 
 @pytest.fixture
 def words(pairing):
-    algorithm, problem = pairing
-    return f"algorithm={algorithm} problem={problem} problem.{PROBLEMS[problem]}={SIZES[problem]}"
+    algorithm, problem, settings = pairing
+    return f"algorithm={algorithm} {settings} {problem_words(problem)}"
+
+
+def problem_words(problem):
+    return f"problem={problem} problem.{PROBLEMS[problem]}={SIZES[problem]}"
 
 
 def in_python(planned, function=None):
@@ -48,7 +70,7 @@ def in_python(planned, function=None):
 
 
 def test_every_algorithm_is_covered():
-    assert {algorithm for algorithm, _ in PAIRINGS} == set(registry.config_files("algorithm"))
+    assert {algorithm for algorithm, *_ in PAIRINGS} == set(registry.config_files("algorithm"))
 
 
 def test_same_seed_same_run_in_any_process(evorun, words, tmp_path):
@@ -160,6 +182,7 @@ def test_feasible_points_come_first(words):
 @pytest.mark.parametrize("size", [1, 2, 3])
 def test_tiny_problems_run(pairing, words, size):
     key = PROBLEMS[pairing[1]]
+    size += key == "nodes"
     search = searched(experiment(f"{words} problem.{key}={size} termination.evaluations=1500"))
     assert search.best == score_point(search.problem, search.best_point)
 
@@ -181,10 +204,7 @@ def test_small_populations_keep_their_size_or_name_the_minimum(pairing, words):
 
 def test_starting_solutions_are_evaluated_first(words, tmp_path):
     problem = experiment(words).problem
-    given = [
-        Search(experiment(f"{words} algorithm=random"), 9).state.batch.genomes[i] for i in (0, 1)
-    ]
-    solutions = [problem.solution(point) for point in given]
+    solutions = list(map(problem.solution, task_for(problem.space).starting_batch(2).genomes))
     (tmp_path / "start").write_text("\n".join(" ".join(map(str, s)) for s in solutions))
     planned = in_python(experiment(f"{words} initial={tmp_path}/start termination.evaluations=2"))
     searched(planned)
@@ -200,4 +220,4 @@ def test_beats_random_search(pairing, words):
         planned = experiment(f"{words} termination.evaluations=10000")
         return statistics.median(searched(planned, s).ledger.best.costs[0, 0] for s in range(7))
 
-    assert median_cost(words) < median_cost(f"{words} algorithm=random")
+    assert median_cost(words) < median_cost(f"{problem_words(pairing[1])} algorithm=random")

@@ -59,7 +59,7 @@ def test_infeasible_members_share_only_when_none_is_feasible():
 @pytest.mark.parametrize("name", SELECTIONS)
 def test_frequency_falls_as_cost_rises(name):
     best, middle, worst = copies(name, [1, 5, 10]).mean(axis=0)
-    assert best > middle > worst
+    assert best >= middle > worst
 
 
 @pytest.mark.parametrize("name", SELECTIONS)
@@ -89,3 +89,41 @@ def test_tournament_of_two():
     # The best of three wins 5 of the 9 pairs, the middle one 3 and the worst 1.
     mean = copies("tournament", [2, 1, 3], size=2).mean(axis=0)
     assert mean == pytest.approx([3 / 3, 5 / 3, 1 / 3], abs=0.05)
+
+
+@pytest.mark.parametrize(
+    ("scaling", "fitness", "weights"),
+    [
+        ("window", [10, 11, 15], [0, 1, 5]),
+        # The mean is 11 and the deviation 1, so fitness is measured from 9.
+        ("sigma", [10, 12], [1, 3]),
+        # The mean 12 keeps one copy, and the best gets two.
+        ("linear", [10, 11, 15], [1, 2, 6]),
+        # Two copies for the best would leave the worst fewer than none.
+        ("linear", [1, 9, 10], [0, 8, 9]),
+    ],
+)
+def test_scalings_by_hand(scaling, fitness, weights):
+    found = shares(-np.array(fitness), maximize=True, scaling=scaling)
+    assert found == pytest.approx(np.array(weights) / sum(weights))
+    assert shares([3, 3], scaling=scaling) == [0.5, 0.5]
+
+
+def test_sus_is_unbiased_and_never_a_whole_copy_off():
+    expected = np.array([169, 576, 64, 361]) / 292.5
+    counts = copies("sus", -expected, maximize=True)
+    assert (abs(counts - expected) < 1).all()
+    assert counts.mean(axis=0) == pytest.approx(expected, abs=0.03)
+
+
+@pytest.mark.parametrize(
+    ("name", "settings", "costs", "expected"),
+    [
+        ("rank", {"pressure": 1.5}, [1e9, 1, 2], [0.5, 1.5, 1]),
+        ("rank", {}, [1, 1, 2], [1.5, 1.5, 0]),
+        ("truncation", {}, [4, 1, 3, 2], [0, 2, 0, 2]),
+        ("truncation", {}, [1, 2, 2, 3], [2, 1, 1, 0]),
+    ],
+)
+def test_ranks_by_hand(name, settings, costs, expected):
+    assert copies(name, costs, **settings).mean(axis=0) == pytest.approx(expected, abs=0.03)

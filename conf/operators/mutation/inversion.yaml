@@ -1,5 +1,5 @@
 plugin:
-  target: evorun.operators.mutation.inversion:Inversion
+  target: evorun.operators.mutation.reordering:Inversion
   summary: Reverse a random segment
   genomes: [permutation]
 

@@ -1,33 +1,32 @@
-"""The genetic algorithm (Holland 1975), with De Jong's (1975) elitism."""
+"""The genetic algorithm (Holland 1975): select, cross, mutate, replace."""
 
-from typing import Self
+from typing import Any, Literal, Self
 
 import numpy as np
 from pydantic import model_validator
 
-from evorun.compiled import Array, Routine, inline, kernel
+from evorun.algorithms.genetic import replacement
+from evorun.algorithms.genetic.breeding import (
+    GAState,
+    admit_children,
+    choose_parents,
+    make_children,
+)
+from evorun.algorithms.genetic.sharing import with_sharing
+from evorun.algorithms.genetic.trace import explain_breeding
+from evorun.compiled import Routine, kernel
 from evorun.encodings.permutations import Permutations
 from evorun.engine.interfaces import (
     GENERATION_END,
+    MID_GENERATION,
     NO_PARENT,
     Algorithm,
-    AlgorithmState,
     Breeding,
     Space,
     Task,
 )
-from evorun.engine.population import (
-    Population,
-    best_member,
-    copy_genes,
-    copy_member,
-    copy_population,
-    is_better,
-    rank_members,
-)
-from evorun.engine.random import uniform
 from evorun.operators.roles import Crossover, Mutation, Selection
-from evorun.settings import PopulationSize, Whole
+from evorun.settings import PopulationSize, Probability, Whole
 
 THEOREM_OPERATORS = {
     "selection": "in proportion to raw fitness",
@@ -36,32 +35,17 @@ THEOREM_OPERATORS = {
 }
 
 
-class GAState(AlgorithmState):
-    select: Routine
-    cross: Routine
-    mutate: Routine
-    family_size: int
-    crossover_probability: float
-    mutation_rate: float
-    # The intermediate population, as indices into the population.
-    parents: Array
-    elites: Array
-    displaced: Array
-    sample: Routine
-    restart_after: int
-    # The best since the last start, and the generations since it last improved.
-    record: Population
-    idle_generations: int = 0
-
-
 class GeneticAlgorithm(Algorithm):
     population: PopulationSize
+    replacement: Literal["generational", "steady_state", "crowding"]
     elites: Whole
+    crowding_window: PopulationSize
+    sharing_radius: Probability
     restart_after: Whole | None
 
     @model_validator(mode="after")
     def _leave_room_for_children(self) -> Self:
-        if self.elites >= self.population:
+        if self.replacement == "generational" and self.elites >= self.population:
             raise ValueError(
                 f"algorithm.elites={self.elites} leaves no room for children: "
                 f"algorithm.population must be at least {self.elites + 1}"
@@ -79,88 +63,77 @@ class GeneticAlgorithm(Algorithm):
     def generation_size(self) -> int:
         return self.population
 
+    @property
+    def traceable(self) -> bool:
+        return self.replacement != "steady_state"
+
     def init(self, task: Task) -> GAState:
-        selection: Selection = task.operators["selection"]
+        return GAState(**self.state_fields(task))
+
+    def state_fields(self, task: Task) -> dict[str, Any]:
         crossover: Crossover = task.operators["crossover"]
         mutation: Mutation = task.operators["mutation"]
-        assert mutation.rate is not None
-        batch = task.starting_batch(self.population)
-        parents = np.zeros(self.population, np.int64)
-        return GAState(
-            rng=task.rng,
-            batch=batch,
-            population=task.population(self.population),
-            select=selection.routine(task, self.population).link(task.rng, batch, parents),
-            cross=crossover.routine(task.space).link(task.rng, batch.genomes),
-            mutate=mutation.routine(task.space).link(task.rng, task.space.row(), 0.0),
-            family_size=crossover.family_size,
-            crossover_probability=crossover.probability,
-            mutation_rate=mutation.rate,
-            parents=parents,
-            elites=np.zeros(self.elites, np.int64),
-            displaced=np.zeros(self.elites, np.int64),
-            sample=task.space.sampler().link(task.rng, task.space.row()),
-            restart_after=self.restart_after or 0,
-            record=task.population(1),
-        )
+        rng, size, row = task.rng, self.population, task.space.row()
+        batch, parents = task.starting_batch(size), np.full(size, NO_PARENT)
+        return {
+            "rng": rng,
+            "batch": batch,
+            "population": task.population(size),
+            "select": self._selection(task).link(rng, batch, parents),
+            "cross": crossover.routine(task.space).link(rng, batch.genomes),
+            "mutate": mutation.routine(task.space).link(rng, row, 0.0),
+            "replace": self._replacement(task.space).link(rng, batch, batch),
+            "sample": task.space.sampler().link(rng, row),
+            "family_size": crossover.family_size,
+            "brood": crossover.family_size if self.replacement == "steady_state" else size,
+            "parents": parents,
+            "crossover_probabilities": np.full(size, crossover.probability),
+            "mutation_rates": np.full(size, mutation.rate),
+            "restart_after": self.restart_after,
+            "record": task.population(1),
+        }
+
+    def _selection(self, task: Task) -> Routine:
+        selection: Selection = task.operators["selection"]
+        if self.sharing_radius:
+            return with_sharing(selection, task, self.population, self.sharing_radius)
+        return selection.routine(task, self.population)
+
+    def _replacement(self, space: Space) -> Routine:
+        if self.replacement == "steady_state":
+            return replacement.steady_state()
+        if self.replacement == "crowding":
+            return replacement.crowding(space, self.crowding_window)
+        return replacement.generational(self.elites)
 
     @staticmethod
     @kernel
     def ask(state: GAState) -> None:
-        rng, population, children = state.rng, state.population, state.batch.genomes
-        if population.size == 0:
-            return
-        if 0 < state.restart_after <= state.idle_generations:
-            _restart(state)
-            return
-        state.select(rng, population, state.parents)
-        for child in range(len(children)):
-            copy_genes(population.genomes[state.parents[child]], children[child])
-        # Parents too few to make up a last family are only mutated.
-        for first in range(0, len(children) - state.family_size + 1, state.family_size):
-            if uniform(rng) < state.crossover_probability:
-                state.cross(rng, children[first : first + state.family_size])
-        for child in range(len(children)):
-            state.mutate(rng, children[child], state.mutation_rate)
+        if choose_parents(state):
+            make_children(state)
 
     @staticmethod
     @kernel
     def tell(state: GAState) -> int:
-        population, children = state.population, state.batch
-        if population.size > 0:
-            rank_members(population, state.elites, False)
-            rank_members(children, state.displaced, True)
-            for place in range(len(state.elites)):
-                copy_member(population, state.elites[place], children, state.displaced[place])
-        copy_population(children, population)
-        if state.restart_after:
-            _watch_progress(state)
-        return GENERATION_END
+        return GENERATION_END if admit_children(state) else MID_GENERATION
+
+    def objections(self, task: Task) -> list[str]:
+        """Which of the schema theorem's assumptions fail."""
+        failures = {
+            f"operators/{role} is not {assumed}": not task.operators[role].fits_schema_theorem
+            for role, assumed in THEOREM_OPERATORS.items()
+        }
+        generational = self.replacement == "generational"
+        failures["algorithm.replacement is not generational"] = not generational
+        failures["algorithm.elites is not 0"] = generational and self.elites > 0
+        failures["algorithm.sharing_radius is not 0"] = self.sharing_radius > 0
+        return [assumption for assumption, failed in failures.items() if failed]
 
     def breeding(self, task: Task, state: GAState) -> Breeding:
-        objections = [
-            f"operators/{role} is not {assumed}"
-            for role, assumed in THEOREM_OPERATORS.items()
-            if not task.operators[role].fits_schema_theorem
-        ]
-        if self.elites:
-            objections.append("elites displace children (algorithm.elites is not 0)")
-        return Breeding(state.parents, state.crossover_probability, state.mutation_rate, objections)
+        # A steady state has no intermediate population.
+        parents = state.parents[: 0 if self.replacement == "steady_state" else None]
+        probability, rate = task.operators["crossover"].probability, task.operators["mutation"].rate
+        return Breeding(parents, probability, rate, self.objections(task))
 
-
-@inline
-def _watch_progress(state: GAState) -> None:
-    best = best_member(state.population)
-    state.idle_generations += 1
-    if is_better(state.population, best, state.record, 0):
-        copy_member(state.population, best, state.record, 0)
-        state.idle_generations = 0
-
-
-@inline
-def _restart(state: GAState) -> None:
-    for member in range(state.batch.size):
-        state.sample(state.rng, state.batch.genomes[member])
-    state.parents.fill(NO_PARENT)
-    state.population.size = state.idle_generations = 0
-    state.record.violations[0] = np.inf
+    def explain(self, task: Task, state: GAState) -> str:
+        return explain_breeding(self.ask, task, state)

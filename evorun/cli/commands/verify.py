@@ -65,7 +65,7 @@ def _verify_run(folder: RunFolder, moved: Layer) -> float:
     if (summary := folder.read_summary()) is None:
         raise MismatchError("it has not begun")
     config = compose(overlay(load_experiment(folder.config), moved))
-    problem = build(registry.find("problem", str(choice(config, "problem"))), config)
+    problem = build(registry.find("problem", str(choice(config, "problem"))), config, "problem")
     return _rescore(folder, problem, summary)
 
 

@@ -14,6 +14,7 @@ from evorun.operators.roles import Crossover
 
 
 class Workspace(Struct):
+    cuts: Array
     missing: Array
     # One spare place in each row takes the write that follows the last missing item.
     fillers: Array
@@ -46,10 +47,18 @@ def cross_segment(work: Workspace, family: Array, start: int, stop: int) -> None
 @kernel
 def _cross(work: Workspace, rng: Stream, family: Array) -> None:
     start, stop = distinct_pair(rng, family.shape[1] + 1)
+    work.cuts[0], work.cuts[1] = start, stop
     cross_segment(work, family, start, stop)
 
 
 class Order(Crossover):
     def routine(self, space: Space) -> Routine:
         fillers = np.zeros((2, space.length + 1), space.dtype)
-        return Routine(_cross, Workspace(missing=np.zeros(space.length, np.uint8), fillers=fillers))
+        return Routine(
+            _cross,
+            Workspace(
+                cuts=np.zeros(2, np.int64),
+                missing=np.zeros(space.length, np.uint8),
+                fillers=fillers,
+            ),
+        )

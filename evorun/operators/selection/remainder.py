@@ -11,8 +11,7 @@ from evorun.compiled import Array, Routine, Struct, inline, kernel
 from evorun.engine.interfaces import Task
 from evorun.engine.population import Population
 from evorun.engine.random import Stream, shuffle, uniform
-from evorun.operators.roles import Selection
-from evorun.operators.selection.shares import Wheel, fill_shares, wheel_for
+from evorun.operators.selection.shares import Proportional, Wheel, fill_shares
 
 # Lets an expectation of 1.9999999999999998 count as the 2 that it stands for.
 ROUNDING_SLACK = 1e-9
@@ -55,11 +54,7 @@ def _select(lottery: _Lottery, rng: Stream, group: Population, chosen: Array) ->
     shuffle(rng, chosen)
 
 
-class Remainder(Selection):
-    @property
-    def fits_schema_theorem(self) -> bool:
-        return True
-
+class Remainder(Proportional):
     def routine(self, task: Task, population: int) -> Routine:
         winners = np.zeros(population, np.int64)
-        return Routine(_select, _Lottery(wheel=wheel_for(task, population), winners=winners))
+        return Routine(_select, _Lottery(wheel=self.wheel(task, population), winners=winners))

@@ -4,8 +4,7 @@ from evorun.compiled import Array, Routine, inline, kernel
 from evorun.engine.interfaces import Task
 from evorun.engine.population import Population
 from evorun.engine.random import Stream, uniform
-from evorun.operators.roles import Selection
-from evorun.operators.selection.shares import Wheel, fill_shares, wheel_for
+from evorun.operators.selection.shares import Proportional, Wheel, fill_shares
 
 
 @inline
@@ -19,7 +18,7 @@ def _first_above(ascending: Array, value: float) -> int:
 
 
 @kernel
-def spin(rng: Stream, weights: Array, chosen: Array) -> None:
+def _spin(rng: Stream, weights: Array, chosen: Array) -> None:
     """Draw in proportion to the weights, which are overwritten with their running sums."""
     for member in range(1, len(weights)):
         weights[member] += weights[member - 1]
@@ -29,13 +28,9 @@ def spin(rng: Stream, weights: Array, chosen: Array) -> None:
 
 @kernel
 def _select(wheel: Wheel, rng: Stream, group: Population, chosen: Array) -> None:
-    spin(rng, fill_shares(wheel, group), chosen)
+    _spin(rng, fill_shares(wheel, group), chosen)
 
 
-class Roulette(Selection):
-    @property
-    def fits_schema_theorem(self) -> bool:
-        return True
-
+class Roulette(Proportional):
     def routine(self, task: Task, population: int) -> Routine:
-        return Routine(_select, wheel_for(task, population))
+        return Routine(_select, self.wheel(task, population))

@@ -1,0 +1,6 @@
+plugin:
+  target: evorun.encodings.random_keys:RandomKeys
+  summary: A real key for each item, sorted into an order (Bean 1994)
+  spaces: [permutation]
+  genomes: [reals]
+  prefers: {selection: tournament, crossover: uniform, mutation: gaussian}

@@ -1,0 +1,7 @@
+plugin:
+  target: evorun.operators.mutation.polynomial:Polynomial
+  summary: Give each gene a polynomial step with probability rate
+  genomes: [reals]
+
+rate: null  # for each gene; null is 1 / length
+distribution_index: 20  # the larger, the smaller the steps

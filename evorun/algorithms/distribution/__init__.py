@@ -1,0 +1,1 @@
+"""Estimation of distribution: learn a model of the best members, and sample it."""

@@ -1,0 +1,84 @@
+"""The state of a genetic algorithm, and the steps that make a batch of children."""
+
+import numpy as np
+
+from evorun.compiled import Array, Routine, inline, kernel
+from evorun.engine.interfaces import NO_PARENT, AlgorithmState
+from evorun.engine.population import (
+    Population,
+    beats_record,
+    copy_genes,
+    copy_population,
+)
+from evorun.engine.random import uniform
+
+
+class GAState(AlgorithmState):
+    select: Routine
+    cross: Routine
+    mutate: Routine
+    # (rng, children, population): let the children in.
+    replace: Routine
+    sample: Routine
+    family_size: int
+    # Children in a batch, and how many this generation has had.
+    brood: int
+    born: int = 0
+    # For each child: its parent in the population, and its chances of variation.
+    parents: Array
+    crossover_probabilities: Array
+    mutation_rates: Array
+    restart_after: int
+    # The best since the last start, and the generations since it last improved.
+    record: Population
+    idle_generations: int = 0
+
+
+@inline
+def choose_parents(state: GAState) -> bool:
+    """False if the batch is a starting population instead."""
+    batch = state.batch
+    if 0 < state.restart_after <= state.idle_generations:
+        _restart(state)
+    if state.population.size == 0:
+        return False
+    batch.size = min(state.brood, state.population.size - state.born)
+    state.select(state.rng, state.population, state.parents[: batch.size])
+    return True
+
+
+@kernel
+def make_children(state: GAState) -> None:
+    rng, children, count = state.rng, state.batch.genomes, state.batch.size
+    for child in range(count):
+        copy_genes(state.population.genomes[state.parents[child]], children[child])
+    # Parents too few to make up a last family are only mutated.
+    for first in range(0, count - state.family_size + 1, state.family_size):
+        if uniform(rng) < state.crossover_probabilities[first]:
+            state.cross(rng, children[first : first + state.family_size])
+    for child in range(count):
+        state.mutate(rng, children[child], state.mutation_rates[child])
+
+
+@inline
+def admit_children(state: GAState) -> bool:
+    """Whether they complete a generation."""
+    if state.population.size == 0:
+        copy_population(state.batch, state.population)
+    else:
+        state.replace(state.rng, state.batch, state.population)
+    state.born = (state.born + state.batch.size) % state.population.size
+    if state.born == 0 and state.restart_after:
+        gained = beats_record(state.population, state.record)
+        state.idle_generations = 0 if gained else state.idle_generations + 1
+    return state.born == 0
+
+
+@kernel
+def _restart(state: GAState) -> None:
+    state.batch.size = len(state.batch.genomes)
+    for member in range(state.batch.size):
+        state.sample(state.rng, state.batch.genomes[member])
+    state.parents.fill(NO_PARENT)
+    state.population.size = state.idle_generations = 0
+    state.record.violations[0] = np.inf

@@ -1,0 +1,168 @@
+"""The island model (Cohoon et al. 1987): populations that evolve apart and trade members.
+
+Each island runs the same method on its own random stream, so the cores cannot change the result.
+"""
+
+import dataclasses
+from typing import Annotated, Literal, Self
+
+import numpy as np
+from pydantic import Field, SerializeAsAny, model_validator
+
+from evorun.algorithms.genetic.archipelago import (
+    Archipelago,
+    Events,
+    Island,
+    end_generation,
+)
+from evorun.compiled import Routine, Several, kernel
+from evorun.compiled.parallel import Team, for_each
+from evorun.engine.interfaces import (
+    GENERATION_END,
+    MID_GENERATION,
+    Algorithm,
+    AlgorithmState,
+    Space,
+    Task,
+)
+from evorun.engine.population import copy_genes, copy_score
+from evorun.engine.random import next_word, seeded_stream
+from evorun.engine.snapshot import remember
+from evorun.settings import Count, Whole
+
+MAX_ISLANDS = 1000
+
+
+class IslandsState(AlgorithmState):
+    archipelago: Archipelago
+    team: Team
+    ask_island: Routine
+    tell_island: Routine
+
+
+class Islands(Algorithm):
+    method: SerializeAsAny[Algorithm]
+    islands: Annotated[Count, Field(ge=2, le=MAX_ISLANDS)]
+    topology: Literal["ring", "full"]
+    migrants: Whole
+    migrate_every: Count
+    regroup_every: Whole
+    extinct_after: Whole
+
+    @model_validator(mode="after")
+    def _leave_room_for_natives(self) -> Self:
+        arriving = self.migrants * len(self._neighbours())
+        if arriving >= self.method.generation_size:
+            raise ValueError(
+                f"algorithm.migrants={self.migrants} brings {arriving} members to each island: "
+                f"algorithm.method.population must be at least {arriving + 1}"
+            )
+        return self
+
+    def _neighbours(self) -> range:
+        """How far back round the ring an island's migrants come from."""
+        return range(1, 2 if self.topology == "ring" else self.islands)
+
+    def fitted_to(self, space: Space) -> Self:
+        return self.model_copy(update={"method": self.method.fitted_to(space)})
+
+    @property
+    def generation_size(self) -> int:
+        return self.islands * self.method.generation_size
+
+    @property
+    def max_threads(self) -> int:
+        return self.islands
+
+    def _settle(self, task: Task, seed: int, number: int) -> Island:
+        assert self.horizon is not None
+        horizon = self.method.horizon or max(1, self.horizon // self.islands)
+        method, size = (
+            self.method.model_copy(update={"horizon": horizon}),
+            self.method.generation_size,
+        )
+        initial = task.initial[number * size : (number + 1) * size]
+        state = method.init(
+            dataclasses.replace(task, rng=seeded_stream(seed, number), initial=initial)
+        )
+        return Island(
+            rng=state.rng,
+            batch=state.batch,
+            population=state.population,
+            ask=Routine(method.ask, state).link(),
+            tell=Routine(method.tell, state).link(),
+            beginning=remember(state, apart_from=state.rng),
+            record=task.population(1),
+        )
+
+    def init(self, task: Task) -> IslandsState:
+        seed, size = int(next_word(task.rng)), self.generation_size
+        batch, everyone = task.population(size), task.population(size)
+        neighbours = np.array(self._neighbours())
+        archipelago = Archipelago(
+            rng=task.rng,
+            batch=batch,
+            everyone=everyone,
+            islands=Several(self._settle(task, seed, number) for number in range(self.islands)),
+            sample=task.space.sampler().link(task.rng, task.space.row()),
+            sources=(np.arange(self.islands)[:, np.newaxis] - neighbours) % self.islands,
+            emigrants=np.zeros((self.islands, self.migrants), np.int64),
+            displaced=np.zeros(self.migrants * len(neighbours), np.int64),
+            order=np.zeros(size, np.int64),
+            migrate_every=self.migrate_every,
+            regroup_every=self.regroup_every,
+            extinct_after=self.extinct_after,
+            events=Events(),
+        )
+        return IslandsState(
+            rng=task.rng,
+            batch=batch,
+            population=everyone,
+            archipelago=archipelago,
+            team=task.team,
+            ask_island=Routine(_ask_island, archipelago).link(0),
+            tell_island=Routine(_tell_island, archipelago).link(0),
+        )
+
+    @staticmethod
+    @kernel
+    def ask(state: IslandsState) -> None:
+        islands, batch = state.archipelago.islands, state.batch
+        for_each(state.team, state.ask_island, len(islands))
+        batch.size = 0
+        for number in range(len(islands)):
+            island = islands[number]
+            island.first_in_batch = batch.size
+            for member in range(0 if island.waiting else island.batch.size):
+                copy_genes(island.batch.genomes[member], batch.genomes[batch.size])
+                batch.size += 1
+
+    @staticmethod
+    @kernel
+    def tell(state: IslandsState) -> int:
+        islands = state.archipelago.islands
+        for_each(state.team, state.tell_island, len(islands))
+        for number in range(len(islands)):
+            if not islands[number].waiting:
+                return MID_GENERATION
+        end_generation(state.archipelago)
+        return GENERATION_END
+
+    def logged(self, state: IslandsState) -> Events:
+        return state.archipelago.events
+
+
+@kernel
+def _ask_island(archipelago: Archipelago, number: int) -> None:
+    island = archipelago.islands[number]
+    if not island.waiting:
+        island.ask()
+
+
+@kernel
+def _tell_island(archipelago: Archipelago, number: int) -> None:
+    island = archipelago.islands[number]
+    if not island.waiting:
+        for member in range(island.batch.size):
+            copy_score(archipelago.batch, island.first_in_batch + member, island.batch, member)
+        island.waiting = island.tell() != MID_GENERATION

@@ -1,0 +1,78 @@
+"""How children enter the population. Each is a routine of (rng, children, population)."""
+
+import numpy as np
+
+from evorun.compiled import Array, Routine, Struct, kernel
+from evorun.engine.interfaces import Space
+from evorun.engine.population import (
+    Population,
+    copy_member,
+    copy_population,
+    is_better,
+    rank_members,
+)
+from evorun.engine.random import Stream, below
+
+
+class _Elitism(Struct):
+    elites: Array
+    displaced: Array
+
+
+@kernel
+def _replace_all(data: _Elitism, _: Stream, children: Population, population: Population) -> None:
+    rank_members(population, data.elites, False)
+    rank_members(children, data.displaced, True)
+    for place in range(len(data.elites)):
+        copy_member(population, data.elites[place], children, data.displaced[place])
+    copy_population(children, population)
+
+
+def generational(elites: int) -> Routine:
+    """The children replace everyone, but the elites replace the worst children (De Jong 1975)."""
+    places = np.zeros((2, elites), np.int64)
+    return Routine(_replace_all, _Elitism(elites=places[0], displaced=places[1]))
+
+
+class _Worst(Struct):
+    member: Array
+
+
+@kernel
+def _replace_worst(worst: _Worst, _: Stream, children: Population, population: Population) -> None:
+    for child in range(children.size):
+        rank_members(population, worst.member, True)
+        if not is_better(population, worst.member[0], children, child):
+            copy_member(children, child, population, worst.member[0])
+
+
+def steady_state() -> Routine:
+    """Each child replaces the worst member, unless it is worse still (Whitley 1989)."""
+    return Routine(_replace_worst, _Worst(member=np.zeros(1, np.int64)))
+
+
+class _Crowd(Struct):
+    window: int
+    distance: Routine
+
+
+@kernel
+def _replace_nearest(crowd: _Crowd, rng: Stream, children: Population, group: Population) -> None:
+    for child in range(children.size):
+        nearest, least = 0, np.inf
+        for _ in range(crowd.window):
+            member = below(rng, group.size)
+            distance = crowd.distance(group.genomes[member : member + 1], children.genomes[child])
+            if distance < least:
+                nearest, least = member, distance
+        if not is_better(group, nearest, children, child):
+            copy_member(children, child, group, nearest)
+
+
+def crowding(space: Space, window: int) -> Routine:
+    """Each child challenges the most like it of a few random members.
+
+    This is De Jong's (1975) crowding with a contest: Harik's (1995) restricted tournament.
+    """
+    distance = space.diversity().link(space.row()[np.newaxis], space.row())
+    return Routine(_replace_nearest, _Crowd(window=window, distance=distance))

@@ -1,0 +1,34 @@
+"""Running independent pieces of compiled work on several cores."""
+
+import numba
+
+from evorun.compiled.kernels import Kernel, inline
+from evorun.compiled.structs import Routine, Struct
+
+
+class Team(Struct):
+    """Results never depend on `threads`, so it can change between any two steps of a run."""
+
+    threads: int = 1
+
+    def enlist(self, threads: int) -> None:
+        self.threads = min(threads, numba.config.NUMBA_NUM_THREADS)
+        numba.set_num_threads(self.threads)
+
+
+def _spread(work: Routine, pieces: int) -> None:
+    for piece in numba.prange(pieces):
+        work(numba.int64(piece))
+
+
+_spread_over_threads = Kernel(_spread, parallel=True)
+
+
+@inline
+def for_each(team: Team, work: Routine, pieces: int) -> None:
+    """Call work(0), work(1) and so on. No piece may touch what another one writes."""
+    if team.threads > 1:
+        _spread_over_threads(work, pieces)
+    else:
+        for piece in range(pieces):
+            work(piece)

@@ -1,0 +1,41 @@
+"""Vectors of whole numbers, and of unordered categories."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from evorun.compiled import Array, Routine, Struct, inline, kernel
+from evorun.encodings.bits import mismatch_share
+from evorun.encodings.reals import Box, Boxed
+from evorun.engine.random import Stream, below
+
+
+@inline
+def levels(box: Box, gene: int) -> int:
+    return int(box.high[gene] - box.low[gene]) + 1
+
+
+@kernel
+def _sample(box: Box, rng: Stream, point: Array) -> None:
+    for gene in range(len(point)):
+        point[gene] = box.low[gene] + below(rng, levels(box, gene))
+
+
+class Integers(Boxed):
+    dtype = np.int64
+
+    def sampler(self) -> Routine:
+        return Routine(_sample, self.box)
+
+    def from_values(self, values: Sequence[float]) -> Array:
+        for gene, value in enumerate(values):
+            if value % 1:
+                raise ValueError(f"variable {gene + 1} is {value:g}, not a whole number")
+        return super().from_values(values)
+
+
+class Categories(Integers):
+    """Numbers that are only labels: two are the same or different, never near."""
+
+    def diversity(self) -> Routine:
+        return Routine(mismatch_share, Struct())

@@ -1,0 +1,25 @@
+"""Random keys (Bean 1994): each item has a real key, and the keys' order is the permutation."""
+
+import numpy as np
+
+from evorun.compiled import Array, Routine, Struct, kernel
+from evorun.encodings.reals import Reals
+from evorun.engine.interfaces import Encoding, Space
+from evorun.engine.population import copy_genes
+
+
+@kernel
+def _decode(_: Struct, keys: Array, order: Array) -> None:
+    copy_genes(np.argsort(keys, kind="mergesort"), order)
+
+
+class RandomKeys(Encoding):
+    def genome_space(self, space: Space) -> Reals:
+        return Reals.between(0.0, 1.0, space.length)
+
+    def decoder(self, space: Space) -> Routine:
+        return Routine(_decode, Struct())
+
+    def encode(self, space: Space, point: Array) -> Array:
+        keys: Array = (np.argsort(point) + 0.5) / space.length
+        return keys
