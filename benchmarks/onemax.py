@@ -1,4 +1,4 @@
-"""1,000-bit OneMax with population 100: the genetic algorithm's peers, and schema tracking's cost."""
+"""1,000-bit OneMax with population 100: the peers, and the cost of schema tracking."""
 
 import random
 import statistics

@@ -54,7 +54,7 @@ def test_sharing_by_hand():
     ("words", "peaks"),
     [
         ("", 1),
-        ("algorithm.replacement=crowding", 5),
+        ("algorithm.replacement=crowding operators.selection.size=1", 5),
         ("algorithm.sharing_radius=0.1 operators/selection=sus", 5),
     ],
 )

@@ -50,8 +50,9 @@ def test_stagnant_islands_die_but_for_the_best():
 
 def test_an_extinct_island_forgets_its_model():
     words = "problem=onemax problem.bits=20 algorithm=islands algorithm.method=pbil"
-    search = Search(experiment(f"{words} algorithm.extinct_after=30"), 0)
+    search = Search(experiment(f"{words} algorithm.extinct_after=30 termination.generations=99"), 0)
     while not search.state.archipelago.events.extinctions:
+        assert not search.stop_reason
         search.advance(400)
     models = [island.ask.data.probabilities for island in search.state.archipelago.islands]
     assert models[0].min() > 0.8
@@ -61,8 +62,8 @@ def test_an_extinct_island_forgets_its_model():
 @pytest.mark.parametrize("method", ["de", "ga algorithm.method.replacement=steady_state"])
 def test_threads_change_nothing(method):
     planned = experiment(
-        f"problem=tsp encoding=random_keys algorithm=islands algorithm.islands=3 algorithm.method={method}"
-        " algorithm.extinct_after=3 termination.evaluations=20011"
+        f"problem=tsp encoding=random_keys algorithm=islands algorithm.method={method}"
+        " algorithm.islands=3 algorithm.extinct_after=3 termination.evaluations=20011"
     )
     together = Search(planned, 0, cores=2)
     together.team.enlist(2)

@@ -21,7 +21,7 @@ def test_a_run_writes_the_whole_folder(evorun):
     assert written == {
         *("config.yaml", "summary.json", "generations.csv", "improvements.csv", "schemata.csv"),
         *("best/solution.json", "checkpoint.npz", "run.log"),
-        *("report/index.html", "report/convergence.png"),
+        *("report/index.html", "report/convergence.png", "report/schemata.png"),
     }
     expected = {"format": 1, "status": "completed", "problem": "onemax", "algorithm": "ga"}
     expected |= {"seed": 0, "best_fitness": 16, "feasible": True, "evaluations": 2000}

@@ -58,8 +58,8 @@ def test_infeasible_members_share_only_when_none_is_feasible():
 
 @pytest.mark.parametrize("name", SELECTIONS)
 def test_frequency_falls_as_cost_rises(name):
-    best, middle, worst = copies(name, [1, 5, 10]).mean(axis=0)
-    assert best >= middle > worst
+    best, middle, worst = copies(name, [1, 5, 5, 10]).mean(axis=0)[[0, 1, 3]]
+    assert best > middle > worst
 
 
 @pytest.mark.parametrize("name", SELECTIONS)

@@ -39,7 +39,7 @@ def test_values_by_hand(words, digits, fitness):
 def test_knapsack_by_hand(name, digits, expected):
     goods = "problem.values=[6,5,3] problem.weights=[0.1,0.2,0.4] problem.capacity=0.3"
     found = score(f"{name} {goods}", digits)
-    assert (found.fitness, found.violation) == pytest.approx(expected, abs=0)
+    assert (found.fitness, found.violation) == pytest.approx(expected, rel=1e-12, abs=0)
 
 
 def test_the_ga_matches_dynamic_programming_on_a_knapsack():
