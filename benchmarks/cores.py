@@ -7,9 +7,10 @@ from benchmarks.harness import print_table, summary_of
 SEEDS = 5
 ISLANDS = "algorithm=islands algorithm.method=de problem=rastrigin"
 CASES = {
-    "30-D": f"{ISLANDS} termination.evaluations=3e6",
-    "300-D": f"{ISLANDS} problem.dimension=300 termination.evaluations=1e6",
-    "3,000-D": f"{ISLANDS} problem.dimension=3000 termination.evaluations=1e5",
+    "30-D Rastrigin": f"{ISLANDS} termination.evaluations=3e6",
+    "300-D Rastrigin": f"{ISLANDS} problem.dimension=300 termination.evaluations=1e6",
+    "3,000-D Rastrigin": f"{ISLANDS} problem.dimension=3000 termination.evaluations=1e5",
+    "a 5,000-city tour": "algorithm=islands problem=tsp problem.cities=5000 termination.evaluations=4e4",
 }
 
 
@@ -22,4 +23,4 @@ def main():
         ]
         one, two = map(statistics.median, zip(*trials, strict=True))
         rows.append([name, f"{one:.2f}", f"{two:.2f}", f"{one / two:.2f}"])
-    print_table("Islands", ["Rastrigin", "One worker (s)", "Two (s)", "Times faster"], rows)
+    print_table("Islands", ["Problem", "One worker (s)", "Two (s)", "Times faster"], rows)

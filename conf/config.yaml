@@ -23,4 +23,6 @@ schemata:
   patterns: []  # such as ["1****", "*10"]; short ones are padded with *
   positions: []  # every schema over these bits, counted from 1
   building_blocks: 0  # follow this many of the fittest short schemata of the first generation
-  every_generation_until: 200  # then every 10th, from ten times as far every 100th, and so on
+  # After this many generations only every 10th is written, after ten times as many every 100th, and
+  # so on. null is 100 for the default schemata, and as many as make 300,000 rows for chosen ones.
+  every_generation_until: null

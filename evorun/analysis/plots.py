@@ -37,7 +37,7 @@ def convergence(run: Path) -> Figure:
     top.fill_between(spent, log["best"], log["worst"], alpha=0.2, label="best to worst", lw=0)
     top.plot(spent, log["mean"], linewidth=1, marker=marker, label="population mean")
     top.plot(spent, log["best_so_far"], color="tab:red", marker=marker, label="best so far")
-    _frame(top, pd.concat([log["best_so_far"], log["worst"]]), "fitness")
+    _frame(top, log["best_so_far"], "fitness")
     top.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3, frameon=False)
     bottom.plot(spent, log["diversity"], color="tab:green", linewidth=1, marker=marker)
     bottom.set(xlabel="evaluations", ylabel="diversity", ylim=(-0.02, 1.02))

@@ -1,7 +1,7 @@
 """Which schemata a run follows."""
 
 import itertools
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
 import numpy as np
 from pydantic import AfterValidator, BeforeValidator, Field
@@ -13,6 +13,8 @@ from evorun.settings import Count, Settings, Whole
 MAX_SCHEMATA = 10_000
 MAX_POSITIONS = 8
 BLOCK_LENGTH = 3
+DEFAULT_WHOLE_GENERATIONS = 100
+CHOSEN_WHOLE_ROWS = 300_000
 
 # The bit that a schema fixes, by position from 0.
 Schema = dict[int, int]
@@ -36,11 +38,19 @@ class SchemaSettings(Settings):
     patterns: Annotated[list[Pattern], Field(max_length=MAX_SCHEMATA), BeforeValidator(_listed)]
     positions: Annotated[list[Count], Field(max_length=MAX_POSITIONS), BeforeValidator(_listed)]
     building_blocks: Annotated[Whole, Field(le=MAX_SCHEMATA)]
-    every_generation_until: Count
+    every_generation_until: Count | None
 
     @property
     def chosen_by_user(self) -> bool:
         return bool(self.patterns or self.positions or self.building_blocks)
+
+    def fitted_to(self, length: int) -> Self:
+        """Writing 27 rows takes as long as a generation, so unasked-for rows are thinned early."""
+        count = len(self.named(length)) + self.building_blocks
+        until = CHOSEN_WHOLE_ROWS // count if self.chosen_by_user else DEFAULT_WHOLE_GENERATIONS
+        return self.model_copy(
+            update={"every_generation_until": self.every_generation_until or until}
+        )
 
     def named(self, length: int) -> list[Schema]:
         """The schemata known before the run, each once."""

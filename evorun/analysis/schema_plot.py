@@ -36,6 +36,7 @@ def schema_counts(runs: Sequence[Path]) -> Figure | None:
     if not rows:
         return None
     counts = pd.DataFrame(rows, columns=["schema", "generation", *CURVES])
+    tallest = max(1, counts["next_count"].max())
     height = -(-len(schemata) // PANELS_PER_ROW)
     figure = Figure(figsize=(7, 0.8 + 2.2 * height), layout="constrained")
     for place, schema in enumerate(schemata, start=1):
@@ -49,7 +50,8 @@ def schema_counts(runs: Sequence[Path]) -> Figure | None:
                 axes.fill_between(mean.index, mean - reach, mean + reach, alpha=0.25, linewidth=0)
         axes.set_title(short_label(schema), fontsize=10, family="monospace")
         axes.xaxis.set_major_locator(MaxNLocator(4, integer=True))
-        axes.set_ylim(bottom=0)
+        axes.set_ylim(-0.03 * tallest, 1.05 * tallest)
+        axes.yaxis.set_major_locator(MaxNLocator(4, integer=True))
         axes.grid(alpha=0.3)
     figure.supxlabel("generation", fontsize=10)
     over = f": mean of {len(runs)} runs, {CONFIDENCE:.0%} band" if len(runs) > 1 else ""

@@ -41,13 +41,14 @@ def theorem_bound(
 
 def _or_empty(counts: Array) -> Array:
     unknown = counts == UNKNOWN
-    return np.where(unknown, np.array(None), counts) if unknown.any() else counts
+    return np.where(unknown, b"", counts.astype(bytes)).astype(object) if unknown.any() else counts
 
 
 class SchemaTracker:
     def __init__(
         self, settings: SchemaSettings, algorithm: Algorithm, task: Task, state: AlgorithmState
     ) -> None:
+        assert settings.every_generation_until is not None
         self.length = length = task.space.length
         self.breeding = algorithm.breeding(task, state)
         self.objections = self.breeding.objections if self.breeding else ["no parents are selected"]
@@ -106,7 +107,7 @@ class SchemaTracker:
             symbols = ["*"] * shown
             for position, bit in zip(positions, census.values[start:stop], strict=False):
                 symbols[position] = str(bit)
-            labels.append("".join(symbols))
+            labels.append(f'"{"".join(symbols)}"'.encode())
             spans.append(positions[-1] - positions[0])
         return {
             "schema": np.array(labels, object),

@@ -152,7 +152,6 @@ def _watchers(
 ) -> tuple[Watcher, ...]:
     watchers: list[Watcher] = []
     if isinstance(space, Bits):
-        schemata.named(space.length)
         watchers += [partial(watch_schemata, schemata)] if schemata.enabled else []
     elif schemata.chosen_by_user:
         raise InputError("schemata are counted only on bit genomes. Try encoding=gray.")
@@ -211,9 +210,9 @@ def make_plan(config: Layer, loaded: LoadedProblems) -> Plan:
     }
     initial = _starting_genomes(options.initial, problem, encoding)
     _check_sizes(plugins["algorithm"].name, algorithm, problem, initial)
-    watchers = _watchers(schemata, options.trace, algorithm, space)
     if isinstance(space, Bits):
-        parts["schemata"] = schemata
+        parts["schemata"] = schemata = schemata.fitted_to(space.length)
+    watchers = _watchers(schemata, options.trace, algorithm, space)
 
     experiment = Experiment(problem, encoding, algorithm, operators, termination, initial, watchers)
     inputs = inputs | checksums(options, "")

@@ -84,23 +84,24 @@ class Progress:
             done = self._finished + sum(now for _, now in self._shares.values())
             inherited = sum(before for before, _ in self._shares.values())
             left = elapsed * (self._runs - done) / (done - inherited) if done > inherited else None
-            status = self._status(run, left)
+            status = self._status(run, elapsed, left)
             if self._bar:
                 self._bar.update(0, completed=done / self._runs, description=status)
             else:
                 say(f"{done / self._runs:4.0%}  {status}")
                 self._next_line = elapsed + max(PLAIN_LINE_SECONDS, PLAIN_LINE_SHARE * elapsed)
 
-    def _status(self, run: Run, seconds_left: float | None) -> str:
-        best = run.search.best
+    def _status(self, run: Run, elapsed: float, seconds_left: float | None) -> str:
         if self._runs > 1:
             standing = f"{self._finished} of {self._runs} runs"
+            rate, unit = self._finished / max(elapsed, 1e-3), "runs"
         else:
+            best = run.search.best
             standing = f"best {number_text(best.fitness if best else None)}"
-        rate = run.search.ledger.evaluations / run.seconds
+            rate, unit = run.search.ledger.evaluations / run.seconds, "evaluations"
         known = seconds_left is not None and seconds_left < 1e9
         left = timedelta(seconds=round(seconds_left or 0)) if known else "?"
-        return f"{standing}  {rate:,.{0 if rate >= 100 else 2}f} evaluations/s  {left} left"
+        return f"{standing}  {rate:,.{0 if rate >= 100 else 2}f} {unit}/s  {left} left"
 
 
 def _rich_bar() -> Any:

@@ -81,7 +81,10 @@ class KernelCache(NullCache):
             payload = pickle.loads(self._path(sig, target_context.codegen()).read_bytes())
         except (OSError, EOFError, pickle.UnpicklingError):
             return None
-        return CompileResult._rebuild(target_context, *payload)
+        result = CompileResult._rebuild(target_context, *payload)
+        # Numba drops these. A caller compiled now would then load without the threads it needs.
+        result.library._reload_init.update(result.reload_init or ())
+        return result
 
     def save_overload(self, sig: Any, cres: Any) -> None:
         if cres.library.has_dynamic_globals or cres.lifted:

@@ -12,6 +12,7 @@ import numpy as np
 import evorun
 from evorun.compiled.kernels import COMPILER_VERSION
 from evorun.compiled.timing import working_seconds
+from evorun.engine.pacing import Pacer
 from evorun.engine.search import Experiment, Search
 from evorun.engine.snapshot import restore, snapshot
 from evorun.engine.tables import Columns
@@ -19,9 +20,6 @@ from evorun.records.checkpoint import Checkpoint, read_checkpoint
 from evorun.records.folder import RunFolder
 from evorun.records.logs import Log
 
-# The loop comes back this often for logs, progress, signals and the clock.
-SLICE_SECONDS = 0.05
-SLICE_GROWTH = 32
 CHECKPOINT_SECONDS = 1.0
 # Checkpoints of a large state are spaced out, so that they take about this share of the time.
 CHECKPOINT_SHARE = 0.01
@@ -131,20 +129,20 @@ class Run:
         """Advance slice by slice, and return the reason for stopping."""
         search, ledger = self.search, self.search.ledger
         deadline = self.experiment.termination.deadline
-        allowance, next_checkpoint = 1, self.seconds + CHECKPOINT_SECONDS
+        pacer = Pacer(search.team, 1 if search.loop.interpreted else search.threads)
+        next_checkpoint = self.seconds + CHECKPOINT_SECONDS
         while not (reason := search.stop_reason):
             began, spent = self.seconds, ledger.evaluations
             if began >= deadline and spent:
                 return "seconds"
             if monitor.interrupted:
                 return "interrupted"
-            search.advance(allowance)
+            search.advance(pacer.allowance)
             self._write_logs()
-            now, done = self.seconds, ledger.evaluations - spent
-            fitting = done / (now - began) * min(SLICE_SECONDS, deadline - now)
-            allowance = max(1, int(min(fitting, SLICE_GROWTH * done)))
-            if now - began > SLICE_SECONDS / 10:
-                search.pace((now - began) / done)
+            now = self.seconds
+            pacer.note(
+                ledger.evaluations - spent, now - began, deadline - now, search.state.batch.size
+            )
             monitor.progress(self)
             if now >= next_checkpoint:
                 self._write_checkpoint()

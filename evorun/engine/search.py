@@ -13,8 +13,6 @@ from evorun.engine.population import Population, has_failed
 from evorun.engine.random import seeded_stream
 from evorun.engine.tables import Columns, Observer, drain, is_logged
 
-PARALLEL_BATCH_SECONDS = 50e-6
-
 Watcher = Callable[[Algorithm, Task, AlgorithmState], Observer]
 
 
@@ -96,10 +94,10 @@ class Search:
         self.observers = [watch(algorithm, task, state) for watch in experiment.watchers]
         self.ledger = Ledger(best=task.population(1))
         self._own_columns = algorithm.logged(state)
-        self.team, self._threads = task.team, min(cores, algorithm.max_threads)
+        self.team, self.threads = task.team, min(cores, algorithm.max_threads)
         objective = self._objective()
-        if self._threads > 1:
-            copies = [objective, *(self._objective() for _ in range(self._threads - 1))]
+        if self.threads > 1:
+            copies = [objective, *(self._objective() for _ in range(self.threads - 1))]
             objective = shared_out(copies, state.batch, self.team)
         diversity = task.space.diversity().link(state.population.genomes, task.space.row())
         self.loop = Loop(
@@ -119,12 +117,6 @@ class Search:
         if decode := self._encoding.decoder(space):
             return through_decoder(objective, decode, self.state.batch, space.row())
         return objective
-
-    def pace(self, seconds_per_evaluation: float) -> None:
-        """Bring in the other cores, if a batch is long enough to repay waking them."""
-        worthwhile = seconds_per_evaluation * self.state.batch.size > PARALLEL_BATCH_SECONDS
-        if worthwhile and self.team.threads == 1 < self._threads and not self.loop.interpreted:
-            self.team.enlist(self._threads)
 
     def advance(self, evaluations: int) -> None:
         """Spend at most this many evaluations. Drain the logs before the next call."""

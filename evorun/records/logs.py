@@ -14,19 +14,26 @@ from numpy.typing import NDArray
 _DTYPE = attrgetter("dtype")
 
 
-def _cells(columns: list[NDArray[Any]]) -> list[bytes]:
-    """Each row's part of the text. The csv module would take longer than the search itself."""
-    block = np.column_stack(columns)
-    rows = block.tolist() if block.dtype == object else block
-    nested = orjson.dumps(rows, option=orjson.OPT_SERIALIZE_NUMPY)
-    return nested[2:-2].replace(b"null", b"").split(b"],[")
+def _numbers(block: NDArray[Any]) -> bytes:
+    """JSON is nearly CSV, and the csv module would take longer than the search itself."""
+    text = orjson.dumps(block, option=orjson.OPT_SERIALIZE_NUMPY)
+    return text if np.isfinite(block).all() else text.translate(None, b"nul")
+
+
+def _cells(columns: list[NDArray[Any]]) -> list[list[bytes]]:
+    """Neighbouring columns of one dtype, as pieces of each row's text."""
+    if columns[0].dtype == object:
+        return [column.tolist() for column in columns]
+    if len(columns) == 1:
+        return [_numbers(np.ascontiguousarray(columns[0]))[1:-1].split(b",")]
+    return [_numbers(np.column_stack(columns))[2:-2].split(b"],[")]
 
 
 def _csv_rows(columns: Mapping[str, NDArray[Any]]) -> bytes:
-    """For numbers and evorun's own labels, never a user's text."""
+    """A column of objects holds ready bytes: evorun's own labels, never a user's text."""
     if len(next(iter(columns.values()))) == 0:
         return b""
-    blocks = (_cells(list(alike)) for _, alike in groupby(columns.values(), _DTYPE))
+    blocks = [b for _, alike in groupby(columns.values(), _DTYPE) for b in _cells(list(alike))]
     return b"\n".join([*map(b",".join, zip(*blocks, strict=True)), b""])
 
 

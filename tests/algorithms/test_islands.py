@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from evorun.algorithms.genetic.archipelago import end_generation
+from evorun.algorithms.genetic.archipelago import end_generation, gather
 from evorun.engine.search import Search
 from tests.helpers import experiment, finish, results, searched, table
 
@@ -20,6 +20,7 @@ def after_generations(words, generations=1):
         group.genomes[:, 0] = group.costs[:, 0] = costs
         group.violations, group.size = 0, 3
     for _ in range(generations):
+        gather(archipelago)
         end_generation(archipelago)
     return [group.genomes[: group.size, 0].tolist() for group in groups]
 

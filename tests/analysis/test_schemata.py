@@ -58,6 +58,7 @@ def test_whitleys_tables(data):
     search.state.parents = np.repeat(range(21), copies)
     observer.after_generation(2)
     rows = observer.drain()
+    rows["schema"] = np.array([label.decode().strip('"') for label in rows["schema"]])
     assert sorted(rows["schema"]) == sorted(row["schema"] for row in printed)
     for row in printed:
         found = {name: cells[rows["schema"] == row["schema"]][0] for name, cells in rows.items()}

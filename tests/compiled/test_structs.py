@@ -81,3 +81,23 @@ def test_the_cache_follows_a_callee_in_another_file(tmp_path):
         ["compiling", "24"],
     ]
     assert output(20, cache="sample/inner.py/unwritable") == ["compiling", "24"]
+
+
+def test_a_caller_of_cached_threaded_code_loads_from_the_cache(tmp_path):
+    (tmp_path / "sample").mkdir()
+    body = "(team, work): for_each(team, work, 3)\n"
+    (tmp_path / "sample" / "__init__.py").write_text(
+        "from evorun.compiled import kernel\nfrom evorun.compiled.parallel import for_each\n"
+        f"@kernel\ndef first{body}@kernel\ndef second{body}"
+        "@kernel\ndef add(total, piece): total.threads += piece"
+    )
+    program = (
+        "import sys, sample\nfrom evorun.compiled import Routine\n"
+        "from evorun.compiled.parallel import Team\ntotal = Team()\n"
+        "getattr(sample, sys.argv[1])(Team(), Routine(sample.add, total).link(0))\n"
+        "print(total.threads)"
+    )
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
+    for caller in ("first", "second", "second"):
+        command = [sys.executable, "-c", program, caller]
+        assert subprocess.check_output(command, cwd=tmp_path, env=environment) == b"4\n"

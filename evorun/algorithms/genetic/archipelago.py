@@ -56,15 +56,30 @@ class Archipelago(State):
 
 
 @kernel
-def _gather(archipelago: Archipelago) -> None:
+def line_up(archipelago: Archipelago) -> None:
+    """Give each island its rows in `everyone`."""
     everyone = archipelago.everyone
     everyone.size = 0
     for number in range(len(archipelago.islands)):
         island = archipelago.islands[number]
         island.waiting, island.first_in_everyone = False, everyone.size
-        for member in range(island.population.size):
-            copy_member(island.population, member, everyone, everyone.size)
-            everyone.size += 1
+        everyone.size += island.population.size
+
+
+@kernel
+def copy_members(archipelago: Archipelago, number: int) -> None:
+    island = archipelago.islands[number]
+    for member in range(island.population.size):
+        copy_member(
+            island.population, member, archipelago.everyone, island.first_in_everyone + member
+        )
+
+
+@kernel
+def gather(archipelago: Archipelago) -> None:
+    line_up(archipelago)
+    for number in range(len(archipelago.islands)):
+        copy_members(archipelago, number)
 
 
 @kernel
@@ -118,13 +133,13 @@ def _resettle_stagnant(archipelago: Archipelago) -> None:
 
 @kernel
 def end_generation(archipelago: Archipelago) -> None:
+    """`everyone` must be up to date."""
     archipelago.generation += 1
-    _gather(archipelago)
     if archipelago.regroup_every and archipelago.generation % archipelago.regroup_every == 0:
         _regroup(archipelago)
-        _gather(archipelago)
+        gather(archipelago)
     elif archipelago.emigrants.size and archipelago.generation % archipelago.migrate_every == 0:
         _migrate(archipelago)
-        _gather(archipelago)
+        gather(archipelago)
     if archipelago.extinct_after:
         _resettle_stagnant(archipelago)

@@ -13,7 +13,9 @@ from evorun.algorithms.genetic.archipelago import (
     Archipelago,
     Events,
     Island,
+    copy_members,
     end_generation,
+    line_up,
 )
 from evorun.compiled import Routine, Several, kernel
 from evorun.compiled.parallel import Team, for_each
@@ -37,7 +39,9 @@ class IslandsState(AlgorithmState):
     archipelago: Archipelago
     team: Team
     ask_island: Routine
+    submit_batch: Routine
     tell_island: Routine
+    copy_members: Routine
 
 
 class Islands(Algorithm):
@@ -121,6 +125,8 @@ class Islands(Algorithm):
             archipelago=archipelago,
             team=task.team,
             ask_island=Routine(_ask_island, archipelago).link(0),
+            submit_batch=Routine(_submit_batch, archipelago).link(0),
+            copy_members=Routine(copy_members, archipelago).link(0),
             tell_island=Routine(_tell_island, archipelago).link(0),
         )
 
@@ -133,9 +139,8 @@ class Islands(Algorithm):
         for number in range(len(islands)):
             island = islands[number]
             island.first_in_batch = batch.size
-            for member in range(0 if island.waiting else island.batch.size):
-                copy_genes(island.batch.genomes[member], batch.genomes[batch.size])
-                batch.size += 1
+            batch.size += 0 if island.waiting else island.batch.size
+        for_each(state.team, state.submit_batch, len(islands))
 
     @staticmethod
     @kernel
@@ -145,6 +150,8 @@ class Islands(Algorithm):
         for number in range(len(islands)):
             if not islands[number].waiting:
                 return MID_GENERATION
+        line_up(state.archipelago)
+        for_each(state.team, state.copy_members, len(islands))
         end_generation(state.archipelago)
         return GENERATION_END
 
@@ -157,6 +164,14 @@ def _ask_island(archipelago: Archipelago, number: int) -> None:
     island = archipelago.islands[number]
     if not island.waiting:
         island.ask()
+
+
+@kernel
+def _submit_batch(archipelago: Archipelago, number: int) -> None:
+    island = archipelago.islands[number]
+    for member in range(0 if island.waiting else island.batch.size):
+        place = island.first_in_batch + member
+        copy_genes(island.batch.genomes[member], archipelago.batch.genomes[place])
 
 
 @kernel

@@ -1,0 +1,38 @@
+"""How much work to do between two looks at the world, and on how many cores.
+
+Neither changes a result, so both are simply set from the clock.
+"""
+
+from evorun.compiled.parallel import Team
+
+# The loop comes back this often for logs, progress, signals and the clock.
+SLICE_SECONDS = 0.05
+SLICE_GROWTH = 32
+# Waking threads costs from a microsecond to a millisecond, by machine and load. So a short slice
+# now and then tries the other way, unless a batch is long enough to leave no doubt.
+TRIAL_SHARE = 1 / 8
+SLICES_PER_TRIAL = 16
+SURELY_WORTH_THREADS_SECONDS = 0.02
+
+
+class Pacer:
+    def __init__(self, team: Team, threads: int) -> None:
+        self.allowance = 1
+        self._team, self._threads = team, threads
+        self._rates: dict[int, float] = {}
+        self._timed_slices = 0
+
+    def note(self, evaluations: int, seconds: float, seconds_left: float, batch_size: int) -> None:
+        """Plan the next slice from the last."""
+        rate, wanted = evaluations / seconds, min(SLICE_SECONDS, seconds_left)
+        if self._threads > 1 and seconds > TRIAL_SHARE * SLICE_SECONDS / 4:
+            self._rates[self._team.threads] = rate
+            self._timed_slices += 1
+            threads = max(self._rates, key=self._rates.__getitem__)
+            if batch_size / rate > SURELY_WORTH_THREADS_SECONDS:
+                threads = self._threads
+            elif self._timed_slices % SLICES_PER_TRIAL == 1:
+                threads, wanted = self._threads if threads == 1 else 1, TRIAL_SHARE * wanted
+            self._team.enlist(threads)
+        fitting = int(min(rate * wanted, SLICE_GROWTH * evaluations))
+        self.allowance = max(self._team.threads, fitting)
