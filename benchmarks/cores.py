@@ -10,7 +10,7 @@ CASES = {
     "30-D Rastrigin": f"{ISLANDS} termination.evaluations=3e6",
     "300-D Rastrigin": f"{ISLANDS} problem.dimension=300 termination.evaluations=1e6",
     "3,000-D Rastrigin": f"{ISLANDS} problem.dimension=3000 termination.evaluations=1e5",
-    "a 5,000-city tour": "algorithm=islands problem=tsp problem.cities=5000 termination.evaluations=4e4",
+    "5,000 cities": "algorithm=islands problem=tsp problem.cities=5000 termination.evaluations=4e4",
 }
 
 

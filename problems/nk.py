@@ -4,11 +4,10 @@ from functools import cached_property
 from typing import Annotated, Literal, Self
 
 import numpy as np
+from evorun.problems.bit_strings import BitStringProblem
 from pydantic import Field, model_validator
 
 from evorun.compiled import Array, Routine, Struct, kernel
-from evorun.encodings.bits import Bits
-from evorun.engine.interfaces import Problem
 from evorun.engine.random import below, fill_uniform, instance_stream
 from evorun.settings import Count, Whole
 
@@ -32,7 +31,7 @@ def _mean_contribution(landscape: Landscape, bits: Array) -> float:
     return total / len(bits)
 
 
-class NKLandscape(Problem):
+class NKLandscape(BitStringProblem):
     bits: Annotated[Count, Field(le=100_000)]
     k: Annotated[Whole, Field(le=24)]
     neighbours: Literal["adjacent", "random"]
@@ -45,14 +44,6 @@ class NKLandscape(Problem):
         if self.bits << (self.k + 1) > MAX_TABLE_ENTRIES:
             raise ValueError(f"problem.k={self.k} needs more than {MAX_TABLE_ENTRIES:,} entries")
         return self
-
-    @property
-    def space(self) -> Bits:
-        return Bits(self.bits)
-
-    @property
-    def maximize(self) -> bool:
-        return True
 
     @cached_property
     def landscape(self) -> Landscape:

@@ -1,11 +1,9 @@
 """OneMax: maximise the number of ones in a bit string."""
 
 import numpy as np
+from evorun.problems.bit_strings import BitStringProblem
 
 from evorun.compiled import Array, Routine, Struct, kernel
-from evorun.encodings.bits import Bits
-from evorun.engine.interfaces import Problem
-from evorun.settings import GeneCount
 
 
 @kernel
@@ -16,17 +14,7 @@ def _count_ones(_: Struct, bits: Array) -> float:
     return float(ones)
 
 
-class OneMax(Problem):
-    bits: GeneCount
-
-    @property
-    def space(self) -> Bits:
-        return Bits(self.bits)
-
-    @property
-    def maximize(self) -> bool:
-        return True
-
+class OneMax(BitStringProblem):
     @property
     def default_evaluations(self) -> int:
         return min(max(10_000, 100 * self.bits), 1_000_000)

@@ -2,11 +2,10 @@
 
 from typing import Annotated, Any
 
+from evorun.problems.bit_strings import BitStringProblem
 from pydantic import Field
 
 from evorun.compiled import Array, Routine, Struct, kernel
-from evorun.encodings.bits import Bits
-from evorun.engine.interfaces import Problem
 from evorun.settings import Count
 
 
@@ -23,17 +22,9 @@ def _square(_: Struct, bits: Array) -> float:
     return float(_value(bits) ** 2)
 
 
-class XSquared(Problem):
+class XSquared(BitStringProblem):
     # A float holds the square of 26 bits exactly.
     bits: Annotated[Count, Field(le=26)]
-
-    @property
-    def space(self) -> Bits:
-        return Bits(self.bits)
-
-    @property
-    def maximize(self) -> bool:
-        return True
 
     @property
     def default_evaluations(self) -> int:

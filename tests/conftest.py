@@ -30,8 +30,7 @@ def evorun(tmp_path, monkeypatch, capsys):
         capsys.readouterr()
         status = run_command([*words.split(), *map(str, literal)])
         out, err = capsys.readouterr()
-        lines = [line for line in err.splitlines() if not line.startswith("Compiling")]
-        return Outcome(status, out, "\n".join(lines))
+        return Outcome.of(status, out, err)
 
     return call
 

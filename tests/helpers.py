@@ -24,6 +24,12 @@ class Outcome(NamedTuple):
     out: str
     err: str
 
+    @classmethod
+    def of(cls, status, out, err):
+        """Without the line that depends on what is cached."""
+        lines = [line for line in err.splitlines() if not line.startswith("Compiling")]
+        return cls(status, out, "\n".join(lines))
+
     def assert_refused(self, pattern):
         assert self.status == 2, self
         assert re.search(pattern, self.err), self.err
@@ -34,7 +40,7 @@ def in_new_process(words, folder, environment=None):
     done = subprocess.run(
         [*COMMAND, *words.split()], cwd=folder, env=environment, capture_output=True, text=True
     )
-    return Outcome(done.returncode, done.stdout, done.stderr)
+    return Outcome.of(done.returncode, done.stdout, done.stderr)
 
 
 def _refuse(constant):

@@ -2,7 +2,7 @@
 
 from evorun.compiled import Routine, kernel
 from evorun.engine.interfaces import GENERATION_END, Algorithm, AlgorithmState, Task
-from evorun.engine.population import copy_population
+from evorun.engine.population import copy_population, draw_members
 from evorun.settings import PopulationSize
 
 
@@ -22,14 +22,14 @@ class RandomSearch(Algorithm):
             rng=task.rng,
             batch=task.starting_batch(self.population),
             population=task.population(self.population),
-            sample=task.space.sampler().link(task.rng, task.space.row()),
+            sample=task.sampler(),
         )
 
     @staticmethod
     @kernel
     def ask(state: RandomState) -> None:
-        for member in range(state.population.size):
-            state.sample(state.rng, state.batch.genomes[member])
+        if state.population.size:
+            draw_members(state.sample, state.rng, state.batch, 0)
 
     @staticmethod
     @kernel

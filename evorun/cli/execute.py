@@ -5,7 +5,6 @@ import shlex
 import textwrap
 import traceback
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,7 +17,13 @@ from evorun.cli.text import aligned
 from evorun.engine.run import Run
 from evorun.errors import InputError
 from evorun.records.folder import RunFolder, exclusive_use
-from evorun.records.study import is_study, members_of, report_page, write_runs_table
+from evorun.records.study import (
+    exclusive_study,
+    is_study,
+    members_of,
+    report_page,
+    write_runs_table,
+)
 
 SOLUTION_WIDTH = 64
 MAX_PRINTED_TRACE = 8000
@@ -92,7 +97,7 @@ def _print_outcome(path: Path) -> None:
 def execute(path: Path, jobs: list[Job], report: bool) -> int:
     """Run the jobs of the run or study at `path`, and return the exit status."""
     progress = Progress(len(jobs))
-    with exclusive_use(path) if is_study(path) else nullcontext(), progress.shown():
+    with exclusive_study(path), progress.shown():
         workers = _workers(jobs) if jobs else 1
         if workers > 1 and len(jobs) > 1:
             # Threads are enough: the compiled loop holds no interpreter lock.

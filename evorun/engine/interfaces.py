@@ -11,7 +11,7 @@ import numpy as np
 from evorun.compiled import Array, Routine, State, Struct
 from evorun.compiled.parallel import Team
 from evorun.engine.evaluation import point_by_point
-from evorun.engine.population import Population
+from evorun.engine.population import Population, draw_members
 from evorun.engine.random import Stream
 from evorun.settings import Count, Settings
 
@@ -153,14 +153,15 @@ class Task:
     def population(self, capacity: int) -> Population:
         return self.space.population(capacity, self.objectives)
 
+    def sampler(self) -> Routine:
+        return self.space.sampler().link(self.rng, self.space.row())
+
     def starting_batch(self, size: int) -> Population:
         """The user's starting solutions, then random ones."""
         batch = self.population(size)
         batch.size = size
         batch.genomes[: len(self.initial)] = self.initial
-        sample = self.space.sampler()
-        for genome in batch.genomes[len(self.initial) :]:
-            sample(self.rng, genome)
+        draw_members(self.sampler(), self.rng, batch, len(self.initial))
         return batch
 
 

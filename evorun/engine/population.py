@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from evorun.compiled import Array, State, inline, kernel
+from evorun.compiled import Array, Routine, State, inline, kernel
+from evorun.engine.random import Stream
 
 
 class Population(State):
@@ -65,6 +66,13 @@ def copy_population(source: Population, target: Population) -> None:
     for member in range(source.size):
         copy_member(source, member, target, member)
     target.size = source.size
+
+
+@kernel
+def draw_members(sample: Routine, rng: Stream, group: Population, first: int) -> None:
+    """Fill the rows in use, from `first` on, with a space's sampler."""
+    for member in range(first, group.size):
+        sample(rng, group.genomes[member])
 
 
 @kernel

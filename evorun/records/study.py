@@ -1,12 +1,13 @@
 """A folder of runs, as a sweep or `repeats` makes it."""
 
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from evorun.errors import InputError
 from evorun.records.files import csv_text, read_record, write_record, write_whole
-from evorun.records.folder import SUMMARY_KEYS, RunFolder
+from evorun.records.folder import SUMMARY_KEYS, RunFolder, exclusive_use
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,11 @@ def report_page(path: Path) -> Path:
 
 def is_study(path: Path) -> bool:
     return (path / "study.json").is_file()
+
+
+def exclusive_study(path: Path) -> AbstractContextManager[None]:
+    """A lone run has only its own lock, which is taken while it runs."""
+    return exclusive_use(path) if is_study(path) else nullcontext()
 
 
 def write_study(path: Path, members: list[Member]) -> None:

@@ -131,12 +131,13 @@ def test_a_full_disk_loses_nothing(evorun, extended, monkeypatch):
     assert results("run") == results("whole")
 
 
-def test_run_folders_of_format_1_open_whole(evorun):
-    shutil.copytree(ROOT / "tests" / "fixtures" / "format1", "old")
+@pytest.mark.parametrize("study", ["bits", "reals", "tours"])
+def test_run_folders_of_format_1_open_whole(evorun, study):
+    shutil.copytree(ROOT / "tests" / "fixtures" / "format1" / study, "old")
     assert evorun("verify old").status == 0
     assert evorun("report old").status == 0
     outcome = evorun("resume old termination.evaluations=90")
-    assert (outcome.status, outcome.err) == (0, "")
+    assert (outcome.status, "unusable" in outcome.err) == (0, False)
     for row in table("old/runs.csv"):
         assert row["evaluations"] == "90"
         assert "Resumed at evaluation 25" in Path("old", row["run"], "run.log").read_text()

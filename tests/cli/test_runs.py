@@ -153,6 +153,7 @@ def test_plugins_from_another_package(tmp_path, with_plugins):
         ("nan", "no_valid_evaluation", "NaN or infinity"),
         ("nothing", "error", "returned None"),
         ("pair", "error", "returned (1.0, 'ok')"),
+        ("early", "error", "the solver broke"),
         ("crash", "error", "the solver broke"),
     ],
 )
@@ -169,6 +170,17 @@ def test_a_broken_objective_fails_the_run(tmp_path, with_plugins, fault, reason,
         assert "Traceback" in (tmp_path / "r/run.log").read_text()
         assert (tmp_path / "r/checkpoint.npz").exists()
         assert in_new_process("verify r", tmp_path, with_plugins).status == 0
+
+
+def test_what_a_method_needs_decides_what_it_fits(tmp_path, with_plugins):
+    needy = in_new_process("problem=sphere algorithm=needy", tmp_path, with_plugins)
+    needy.assert_refused("needy does not fit problem=sphere")
+    assert (
+        in_new_process(f"problem=awkward algorithm=needy {QUICK}", tmp_path, with_plugins).status
+        == 0
+    )
+    several = in_new_process("problem=awkward problem.fault=two", tmp_path, with_plugins)
+    several.assert_refused("has 2 objectives and algorithm=ga takes 1")
 
 
 def test_a_failed_run_does_not_stop_a_sweep(tmp_path, with_plugins):

@@ -8,6 +8,7 @@ from evorun.engine.population import (
     beats_record,
     best_member,
     copy_member,
+    draw_members,
     rank_members,
 )
 from evorun.engine.random import Stream, shuffle
@@ -125,8 +126,7 @@ def _resettle_stagnant(archipelago: Archipelago) -> None:
         holds_best = 0 <= best - island.first_in_everyone < island.population.size
         if island.idle_generations >= archipelago.extinct_after and not holds_best:
             recall(island.beginning)
-            for member in range(island.batch.size):
-                archipelago.sample(island.rng, island.batch.genomes[member])
+            draw_members(archipelago.sample, island.rng, island.batch, 0)
             island.record.violations[0], island.idle_generations = np.inf, 0
             archipelago.events.extinctions += 1
 

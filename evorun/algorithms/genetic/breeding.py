@@ -9,6 +9,7 @@ from evorun.engine.population import (
     beats_record,
     copy_genes,
     copy_population,
+    draw_members,
 )
 from evorun.engine.random import uniform
 
@@ -77,8 +78,7 @@ def admit_children(state: GAState) -> bool:
 @kernel
 def _restart(state: GAState) -> None:
     state.batch.size = len(state.batch.genomes)
-    for member in range(state.batch.size):
-        state.sample(state.rng, state.batch.genomes[member])
+    draw_members(state.sample, state.rng, state.batch, 0)
     state.parents.fill(NO_PARENT)
     state.population.size = state.idle_generations = 0
     state.record.violations[0] = np.inf

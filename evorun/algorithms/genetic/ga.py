@@ -83,7 +83,7 @@ class GeneticAlgorithm(Algorithm):
             "cross": crossover.routine(task.space).link(rng, batch.genomes),
             "mutate": mutation.routine(task.space).link(rng, row, 0.0),
             "replace": self._replacement(task.space).link(rng, batch, batch),
-            "sample": task.space.sampler().link(rng, row),
+            "sample": task.sampler(),
             "family_size": crossover.family_size,
             "brood": crossover.family_size if self.replacement == "steady_state" else size,
             "parents": parents,

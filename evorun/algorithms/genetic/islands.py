@@ -108,7 +108,7 @@ class Islands(Algorithm):
             batch=batch,
             everyone=everyone,
             islands=Several(self._settle(task, seed, number) for number in range(self.islands)),
-            sample=task.space.sampler().link(task.rng, task.space.row()),
+            sample=task.sampler(),
             sources=(np.arange(self.islands)[:, np.newaxis] - neighbours) % self.islands,
             emigrants=np.zeros((self.islands, self.migrants), np.int64),
             displaced=np.zeros(self.migrants * len(neighbours), np.int64),

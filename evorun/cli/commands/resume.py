@@ -14,7 +14,7 @@ from evorun.cli.progress import say
 from evorun.errors import InputError
 from evorun.records.checkpoint import read_checkpoint
 from evorun.records.folder import RunFolder, exclusive_use
-from evorun.records.study import members_of
+from evorun.records.study import exclusive_study, members_of
 
 BUDGETS = ("evaluations", "generations", "seconds")
 
@@ -79,8 +79,8 @@ def resume(path: Path, words: list[str]) -> int:
     if not jobs:
         say("Nothing is left to run. To go on, add a budget such as termination.evaluations=1e7.")
         return execute(path, [], report=changes.get("report") is True)
-    if changes:
-        for job in jobs:
+    with exclusive_study(path):
+        for job in jobs if changes else ():
             with exclusive_use(job.folder.path):
                 job.folder.write_config(job.plan.config)
     return execute(path, jobs, jobs[0].plan.options.report)

@@ -1,0 +1,27 @@
+import re
+import shlex
+import shutil
+
+import pytest
+
+from evorun import registry
+from tests.helpers import ROOT
+
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_commands_run_and_links_lead_somewhere(evorun, page):
+    shutil.copytree(ROOT / "examples", "examples")
+    text = page.read_text()
+    for block in re.findall(r"```sh\n(.*?)```", text, re.DOTALL):
+        for line in block.splitlines():
+            assert evorun("", *shlex.split(line, comments=True)[1:]).status == 0, line
+    for link in re.findall(r"\]\(([^)#]+)", text):
+        assert (page.parent / link).exists(), link
+
+
+@pytest.mark.parametrize("group", registry.GROUPS)
+def test_every_plugin_is_in_the_manual(group):
+    page = (ROOT / "docs" / ("problems.md" if group == "problem" else "algorithms.md")).read_text()
+    assert [name for name in registry.config_files(group) if f"`{name}`" not in page] == []
