@@ -1,7 +1,7 @@
 """Decorators that compile a function at its first use and cache it on disk."""
 
 from collections.abc import Callable
-from functools import cached_property, update_wrapper
+from functools import update_wrapper
 from typing import Any, Generic, ParamSpec, TypeVar
 
 import llvmlite.binding
@@ -29,12 +29,19 @@ class Kernel(Generic[P, R]):
     def __init__(self, source: Callable[P, R], **options: Any) -> None:
         self.source = source
         self._options = {"fastmath": False, "forceinline": False} | options
+        self._dispatcher: Any = None
         self._entries: dict[tuple[Any, ...], tuple[int, Any]] = {}
         update_wrapper(self, source)
 
-    @cached_property
-    @global_compiler_lock
+    @property
     def dispatcher(self) -> Any:
+        # Python 3.11's cached_property has a lock of its own, which could deadlock with Numba's.
+        if self._dispatcher is None:
+            with global_compiler_lock:
+                self._dispatcher = self._dispatcher or self._make_dispatcher()
+        return self._dispatcher
+
+    def _make_dispatcher(self) -> Any:
         dispatcher = numba.njit(
             self.source, error_model="numpy", nogil=True, no_cfunc_wrapper=True, **self._options
         )

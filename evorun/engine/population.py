@@ -63,9 +63,10 @@ def copy_member(source: Population, member: int, target: Population, place: int)
 
 @kernel
 def copy_population(source: Population, target: Population) -> None:
-    for member in range(source.size):
-        copy_member(source, member, target, member)
-    target.size = source.size
+    size = target.size = source.size
+    copy_genes(source.genomes[:size].reshape(-1), target.genomes[:size].reshape(-1))
+    copy_genes(source.costs[:size].reshape(-1), target.costs[:size].reshape(-1))
+    copy_genes(source.violations, target.violations[:size])
 
 
 @kernel
@@ -128,7 +129,8 @@ def rank_members(group: Population, ranked: Array, worst_first: bool) -> None:
     for place in range(count // 2 - 1, -1, -1):
         _sift_down(group, ranked, count, place, worst_first)
     for member in range(count, group.size if count else 0):
-        if _comes_first(group, member, ranked[0], worst_first):
+        # It stands after all those kept, so it loses a tie for best and wins one for worst.
+        if is_better(group, member, group, ranked[0]) != worst_first:
             ranked[0] = member
             _sift_down(group, ranked, count, 0, worst_first)
     for last in range(count - 1, 0, -1):

@@ -46,20 +46,28 @@ def instance_stream(number: int) -> Stream:
 
 
 @inline
+def _step(a: Word, b: Word, c: Word, counter: Word) -> tuple[Word, Word, Word, Word, Word]:
+    """The next word, and the state after it."""
+    word = a + b + counter
+    turned = (c << Word(24)) | (c >> Word(40))
+    return word, b ^ (b >> Word(11)), c + (c << Word(3)), turned + word, counter + Word(1)
+
+
+@inline
+def _fraction(word: Word) -> float:
+    return float(np.int64(word >> Word(11))) * 2.0**-53
+
+
+@inline
 def next_word(rng: Stream) -> Word:
-    b, c = rng.b, rng.c
-    word = rng.a + b + rng.counter
-    rng.counter += Word(1)
-    rng.a = b ^ (b >> Word(11))
-    rng.b = c + (c << Word(3))
-    rng.c = ((c << Word(24)) | (c >> Word(40))) + word
+    word, rng.a, rng.b, rng.c, rng.counter = _step(rng.a, rng.b, rng.c, rng.counter)
     return word
 
 
 @inline
 def uniform(rng: Stream) -> float:
     """In [0, 1)."""
-    return float(np.int64(next_word(rng) >> Word(11))) * 2.0**-53
+    return _fraction(next_word(rng))
 
 
 @inline
@@ -79,8 +87,12 @@ def distinct_pair(rng: Stream, limit: int) -> tuple[int, int]:
 
 @kernel
 def fill_uniform(rng: Stream, values: Array) -> None:
+    # In locals the state stays in registers, though the loop writes to memory.
+    a, b, c, counter = rng.a, rng.b, rng.c, rng.counter
     for place in range(len(values)):
-        values[place] = uniform(rng)
+        word, a, b, c, counter = _step(a, b, c, counter)
+        values[place] = _fraction(word)
+    rng.a, rng.b, rng.c, rng.counter = a, b, c, counter
 
 
 @kernel

@@ -55,8 +55,12 @@ def _cross(data: _Spreading, rng: Stream, family: Array) -> None:
             left -= 1
             half_gap = 0.5 * (family[1, gene] - family[0, gene])
             middle, reach = family[0, gene] + half_gap, half_gap * data.spreads[Word(left)]
-            family[0, gene] = reflect_into_bounds(box, gene, middle - reach)
-            family[1, gene] = reflect_into_bounds(box, gene, middle + reach)
+            first, second = middle - reach, middle + reach
+            # Strays are rare, and this loop is not vectorised, so a branch is the cheaper way.
+            if middle - abs(reach) < box.low[gene] or middle + abs(reach) > box.high[gene]:
+                first = reflect_into_bounds(box, gene, first)
+                second = reflect_into_bounds(box, gene, second)
+            family[0, gene], family[1, gene] = first, second
         data.left = left
 
 

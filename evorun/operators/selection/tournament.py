@@ -15,11 +15,12 @@ class _Contest(Struct):
 @kernel
 def _select(contest: _Contest, rng: Stream, group: Population, chosen: Array) -> None:
     for place in range(len(chosen)):
-        winner = below(rng, group.size)
-        for _ in range(contest.size - 1):
-            rival = below(rng, group.size)
-            winner = rival if is_better(group, rival, group, winner) else winner
-        chosen[place] = winner
+        chosen[place] = below(rng, group.size)
+    # Round by round, so that no contest waits for the one before it.
+    for _ in range(contest.size - 1):
+        for place in range(len(chosen)):
+            pair = chosen[place], below(rng, group.size)
+            chosen[place] = pair[int(is_better(group, pair[1], group, pair[0]))]
 
 
 class Tournament(Selection):
