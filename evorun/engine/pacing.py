@@ -12,6 +12,8 @@ SLICE_GROWTH = 32
 # now and then tries the other way, unless a batch is long enough to leave no doubt.
 TRIAL_SHARE = 1 / 8
 SLICES_PER_TRIAL = 16
+# The first trial also pays for starting the threads, so more follow soon.
+EARLY_TRIALS = (1, 3, 7)
 SURELY_WORTH_THREADS_SECONDS = 0.02
 
 
@@ -31,7 +33,7 @@ class Pacer:
             threads = max(self._rates, key=self._rates.__getitem__)
             if batch_size / rate > SURELY_WORTH_THREADS_SECONDS:
                 threads = self._threads
-            elif self._timed_slices % SLICES_PER_TRIAL == 1:
+            elif self._timed_slices in EARLY_TRIALS or self._timed_slices % SLICES_PER_TRIAL == 0:
                 threads, wanted = self._threads if threads == 1 else 1, TRIAL_SHARE * wanted
             self._team.enlist(threads)
         fitting = int(min(rate * wanted, SLICE_GROWTH * evaluations))
