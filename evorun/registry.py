@@ -17,6 +17,8 @@ import yaml
 
 from evorun.errors import InputError, suggest
 
+# It takes every genome and every operator.
+GENERAL_ALGORITHM = "ga"
 OPERATOR_ROLES = ("selection", "crossover", "mutation")
 GROUPS = ("problem", "algorithm", "encoding", *(f"operators/{role}" for role in OPERATOR_ROLES))
 
@@ -106,3 +108,7 @@ def encodings_for(problem: Plugin, algorithm: Plugin) -> list[Plugin]:
         if set(encoding.spaces) & set(problem.spaces) and algorithm.accepts(encoding.genomes[0])
     ]
     return sorted(joining, key=lambda e: (e.genomes != e.spaces, not e.automatic))
+
+
+def algorithms_for(problem: Plugin) -> list[Plugin]:
+    return [algorithm for algorithm in plugins("algorithm") if encodings_for(problem, algorithm)]

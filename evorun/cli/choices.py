@@ -10,23 +10,23 @@ def _names(plugins: list[Plugin]) -> str:
     return ", ".join(plugin.name for plugin in plugins) or "none"
 
 
+def _default_algorithm(config: Layer, problem: Plugin) -> Plugin:
+    """The problem's favourite, unless the chosen encoding or operators are of no use to it."""
+    general = registry.GENERAL_ALGORITHM
+    preferred = registry.find("algorithm", problem.prefers.get("algorithm", general))
+    encodings = [encoding.name for encoding in registry.encodings_for(problem, preferred)]
+    takes_operators = section(config, "operators").keys() <= set(preferred.operators)
+    suits = takes_operators and choice(config, "encoding") in (None, *encodings)
+    return preferred if suits else registry.find("algorithm", general)
+
+
 def _algorithm(config: Layer, problem: Plugin) -> Plugin:
-    wanted = choice(config, "encoding")
-
-    def fits(algorithm: Plugin) -> bool:
-        return any(wanted in (None, e.name) for e in registry.encodings_for(problem, algorithm))
-
-    preferred = problem.prefers.get("algorithm", "ga")
-    algorithm = (
-        method_of(config) if choice(config, "algorithm") else registry.find("algorithm", preferred)
-    )
-    if not choice(config, "algorithm") and not fits(algorithm):
-        return registry.find("algorithm", "ga")
+    chosen = choice(config, "algorithm")
+    algorithm = method_of(config) if chosen else _default_algorithm(config, problem)
     if not registry.encodings_for(problem, algorithm):
-        fitting = [a for a in registry.plugins("algorithm") if registry.encodings_for(problem, a)]
         raise InputError(
             f"algorithm={algorithm.name} does not fit problem={problem.name}. "
-            f"These do: {_names(fitting)}."
+            f"These do: {_names(registry.algorithms_for(problem))}."
         )
     return algorithm
 

@@ -1,32 +1,23 @@
-"""Carrying out planned runs, and the closing summary."""
+"""Carrying out planned runs."""
 
 import os
 import shlex
-import textwrap
-import traceback
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-from evorun.analysis.digest import Summary, configurations, headline, run_facts, study_table
-from evorun.analysis.schema_views import selection_table
+from evorun.cli.closing import print_outcome
 from evorun.cli.layers import merged
 from evorun.cli.plan import Plan
 from evorun.cli.progress import Progress, say
-from evorun.cli.text import aligned
-from evorun.engine.run import Run
-from evorun.errors import InputError
+from evorun.engine.run import run_in_folder
 from evorun.records.folder import RunFolder, exclusive_use
 from evorun.records.study import (
     exclusive_study,
     is_study,
-    members_of,
     report_page,
     write_runs_table,
 )
-
-SOLUTION_WIDTH = 64
-MAX_PRINTED_TRACE = 8000
 
 
 @dataclass(frozen=True)
@@ -41,21 +32,14 @@ def _carry_out(job: Job, progress: Progress, cores: int) -> bool:
     if progress.interrupted:
         return True
     folder, config = job.folder, job.plan.config_for(job.seed)
-    try:
-        with exclusive_use(folder.path):
-            run = Run(job.plan.experiment, job.seed, job.plan.provenance(job.seed), folder, cores)
-            summary = run.execute(progress)
-            if summary["stop_reason"] == "seconds":
-                replay = {"termination": {"replay_evaluations": summary["evaluations"]}}
-                folder.write_config(merged(config, replay))
-    except (InputError, OSError):
-        raise
-    except Exception as error:
-        # A plug-in that cannot even start must not take the other runs down with it.
-        folder.log(traceback.format_exc())
-        summary = {"status": "failed", "error": f"{type(error).__name__}: {error}".splitlines()[0]}
-    finally:
-        progress.finished(folder.path.name)
+    with exclusive_use(folder.path):
+        summary = run_in_folder(
+            job.plan.experiment, job.seed, job.plan.provenance(job.seed), folder, cores, progress
+        )
+        if summary["stop_reason"] == "seconds":
+            replay = {"termination": {"replay_evaluations": summary["evaluations"]}}
+            folder.write_config(merged(config, replay))
+    progress.finished(folder.path.name)
     if summary["status"] == "failed":
         cause = summary.get("error", "every evaluation gave NaN or infinity")
         say(f"{folder.path} failed: {cause}. See its run.log.")
@@ -73,27 +57,6 @@ def _workers(jobs: list[Job]) -> int:
     return cores or 1
 
 
-def _print_lesson(path: Path, summary: Summary) -> None:
-    if (trace := path / "trace.txt").exists():
-        text = trace.read_text() or "The run ended before the generation to trace.\n"
-        print(text if len(text) < MAX_PRINTED_TRACE else f"The trace is in {trace}\n")
-    if table := selection_table(path, summary["direction"] == "maximize"):
-        print(f"Schemata in generation 1, and how often they were selected\n{aligned(table)}\n")
-    for note in summary["notes"]:
-        print(f"{textwrap.fill(note, 100)}\n")
-
-
-def _print_outcome(path: Path) -> None:
-    if is_study(path):
-        print(aligned(study_table(configurations(members_of(path)))))
-        print(f"Saved in {path}, with a row for each run in runs.csv")
-    elif summary := RunFolder(path).read_summary():
-        facts = run_facts(RunFolder(path), summary, SOLUTION_WIDTH) | {"saved in": str(path)}
-        _print_lesson(path, summary)
-        print(headline(summary))
-        print(aligned([["", name, text] for name, text in facts.items()]))
-
-
 def execute(path: Path, jobs: list[Job], report: bool) -> int:
     """Run the jobs of the run or study at `path`, and return the exit status."""
     progress = Progress(len(jobs))
@@ -107,7 +70,7 @@ def execute(path: Path, jobs: list[Job], report: bool) -> int:
             outcomes = [_carry_out(job, progress, workers) for job in jobs]
         for study in filter(is_study, (path, path.resolve().parent)):
             write_runs_table(study)
-    _print_outcome(path)
+    print_outcome(path)
     if progress.signal:
         say(f"Interrupted. Continue with: evorun resume {shlex.quote(str(path))}")
         return 128 + progress.signal

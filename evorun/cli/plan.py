@@ -126,7 +126,7 @@ def _check_sizes(name: str, algorithm: Algorithm, problem: Problem, initial: Arr
     if algorithm.genomes_held * length > MAX_POPULATION_GENES:
         raise InputError(
             f"algorithm={name} would hold {algorithm.genomes_held:,} genomes of {length:,} genes, "
-            f"past the limit of {MAX_POPULATION_GENES:,} genes. Lower algorithm.population."
+            f"past the limit of {MAX_POPULATION_GENES:,} genes. Lower the population."
         )
     if count > algorithm.generation_size:
         raise InputError(
@@ -178,9 +178,8 @@ def _resolved(plugins: dict[str, Plugin], sections: dict[str, Settings], options
         for group, settings in sections.items()
     }
     if METHOD in plugins:
-        resolved["algorithm"]["method"] = {"name": plugins[METHOD].name} | resolved["algorithm"][
-            "method"
-        ]
+        wrapper = resolved["algorithm"]
+        wrapper["method"] = {"name": plugins[METHOD].name} | wrapper["method"]
     if resolved["termination"]["replay_evaluations"] is None:
         del resolved["termination"]["replay_evaluations"]
     plain = options.model_dump(

@@ -109,7 +109,7 @@ def _rich_bar() -> Any:
     from rich.console import Console
 
     bar = progress.Progress(
-        progress.BarColumn(bar_width=None),
+        progress.BarColumn(bar_width=20),
         progress.TaskProgressColumn(),
         progress.TextColumn("{task.description}", markup=False),
         console=Console(stderr=True),

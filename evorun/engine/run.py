@@ -190,7 +190,7 @@ class Run:
         if self.search.ledger.pending and not isinstance(error, OSError):
             self._write_logs()
             self._write_checkpoint()
-        return self._write_results("failed", "error", error=f"{type(error).__name__}: {error}")
+        return self._write_results("failed", "error", error=_first_line(error))
 
     def _write_results(self, status: str, reason: str | None, **extra: str) -> dict[str, Any]:
         problem, metrics = self.experiment.problem, {}
@@ -209,23 +209,64 @@ class Run:
         return summary
 
     def _summary(self, status: str, reason: str | None) -> dict[str, Any]:
-        best = self.search.best
-        return {
+        search, best = self.search, self.search.best
+        return _blank_summary(self.experiment, self.seed, self.provenance) | {
             "status": status,
-            "problem": self.provenance.problem,
-            "algorithm": self.provenance.algorithm,
-            "seed": self.seed,
-            "direction": "maximize" if self.experiment.problem.maximize else "minimize",
             "best_fitness": best.fitness if best else None,
             "feasible": best is not None and best.violation == 0,
-            "evaluations": self.search.ledger.evaluations,
-            "invalid_evaluations": self.search.ledger.invalid,
-            "generations": self.search.generations,
+            "evaluations": search.ledger.evaluations,
+            "invalid_evaluations": search.ledger.invalid,
+            "generations": search.generations,
             "seconds": round(self.seconds, 6),
             "stop_reason": reason,
-            "metrics": {},
-            "compiled": not self.search.loop.interpreted,
+            "compiled": not search.loop.interpreted,
             "notes": self.notes,
-            "versions": VERSIONS,
-            "inputs": self.provenance.inputs,
         }
+
+
+def _blank_summary(experiment: Experiment, seed: int, provenance: Provenance) -> dict[str, Any]:
+    """The summary of a run that failed before its first evaluation."""
+    return {
+        "status": "failed",
+        "problem": provenance.problem,
+        "algorithm": provenance.algorithm,
+        "seed": seed,
+        "direction": "maximize" if experiment.problem.maximize else "minimize",
+        "best_fitness": None,
+        "feasible": False,
+        "evaluations": 0,
+        "invalid_evaluations": 0,
+        "generations": 0,
+        "seconds": 0.0,
+        "stop_reason": "error",
+        "metrics": {},
+        "compiled": False,
+        "notes": (),
+        "versions": VERSIONS,
+        "inputs": provenance.inputs,
+    }
+
+
+def _first_line(error: Exception) -> str:
+    return f"{type(error).__name__}: {error}".splitlines()[0]
+
+
+def run_in_folder(
+    experiment: Experiment,
+    seed: int,
+    provenance: Provenance,
+    folder: RunFolder,
+    cores: int,
+    monitor: Monitor,
+) -> dict[str, Any]:
+    """The run's summary. A plug-in that cannot even start gives a failed one."""
+    try:
+        run = Run(experiment, seed, provenance, folder, cores)
+    except Exception as error:
+        folder.log(traceback.format_exc())
+        summary = _blank_summary(experiment, seed, provenance) | {"error": _first_line(error)}
+        # What an earlier command achieved here still stands.
+        if folder.read_summary() is None:
+            folder.write_summary(summary)
+        return summary
+    return run.execute(monitor)

@@ -187,3 +187,10 @@ def test_list_names_every_plugin(evorun):
             assert f"\n  {name} " in listing
     assert "crossover_rate: 0.9" in evorun("list de").out
     evorun("list dee").assert_refused("Did you mean de")
+
+
+@pytest.mark.parametrize(
+    "words", ["problem=tsp operators/crossover=pmx", "problem=sphere encoding=gray"]
+)
+def test_the_default_algorithm_gives_way_to_what_is_chosen(evorun, words):
+    assert resolved(evorun, words)["algorithm"]["name"] == "ga"

@@ -183,6 +183,13 @@ def test_what_a_method_needs_decides_what_it_fits(tmp_path, with_plugins):
     several.assert_refused("has 2 objectives and algorithm=ga takes 1")
 
 
+def test_a_method_that_cannot_start_is_recorded_as_failed(evorun, monkeypatch):
+    monkeypatch.setattr("evorun.algorithms.numeric.de.DifferentialEvolution.init", lambda *_: 1 / 0)
+    outcome = evorun("-m problem=sphere algorithm=de,sa termination.evaluations=50 output=s")
+    assert (outcome.status, "ZeroDivisionError" in outcome.err) == (1, True)
+    assert [row["status"] for row in table("s/runs.csv")] == ["failed", "completed"]
+
+
 def test_a_failed_run_does_not_stop_a_sweep(tmp_path, with_plugins):
     words = f"-m problem=awkward problem.fault=crash,none {QUICK} output=s"
     assert in_new_process(words, tmp_path, with_plugins).status == 1

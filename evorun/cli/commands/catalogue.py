@@ -10,10 +10,8 @@ LISTED_GROUPS = (*registry.GROUPS, "experiment")
 
 def _fit(plugin: Plugin) -> str:
     if plugin.group == "problem":
-        default = plugin.prefers.get("algorithm", "ga")
-        fitting = [
-            a.name for a in registry.plugins("algorithm") if registry.encodings_for(plugin, a)
-        ]
+        default = plugin.prefers.get("algorithm", registry.GENERAL_ALGORITHM)
+        fitting = [algorithm.name for algorithm in registry.algorithms_for(plugin)]
         return "algorithms: " + ", ".join(name + "*" * (name == default) for name in fitting)
     if plugin.group == "encoding":
         return f"{', '.join(plugin.spaces)} as {plugin.genomes[0]}"
