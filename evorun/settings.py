@@ -29,6 +29,10 @@ def _existing_file(path: Path) -> Path:
     path = path.expanduser().resolve()
     if not path.is_file():
         raise ValueError(f"there is no file at {path}")
+    if any("\ud800" <= letter <= "\udfff" for letter in str(path)):
+        raise ValueError(
+            "its name is not in this system's encoding; rename it, or set PYTHONUTF8=1"
+        )
     return path
 
 

@@ -56,6 +56,8 @@ def resolved(evorun, words, *literal):
             "de takes no operators.mutation",
         ),
         ("problem=tsp problem.file=absent.tsp", "no file at .*absent.tsp"),
+        ("-m problem=sphere seed=1,2 repeats=2", "seed 2 more than once"),
+        ("problem=tsp algorithm.start_temperature=1 algorithm.final_temperature=2", "is above"),
         ("problem=sphere seed=1,2", "Add -m"),
         ("-m problem=sphere seed=range(1000000000000)", "limit of 100,000 runs"),
         ("-m problem=sphere algorithm=de,sa algorithm.weight=0.7", "Unknown key algorithm.weight"),

@@ -3,7 +3,10 @@
 The batch is the current point: a move changes it in place, and a rejected move is taken back.
 """
 
+from typing import Self
+
 import numpy as np
+from pydantic import model_validator
 
 from evorun.compiled import Routine, State, inline, kernel
 from evorun.engine.interfaces import (
@@ -52,6 +55,12 @@ class SimulatedAnnealing(Algorithm):
     steps: Count
     start_temperature: Positive | None
     final_temperature: Positive | None
+
+    @model_validator(mode="after")
+    def _cool_down(self) -> Self:
+        if (self.final_temperature or 0) > (self.start_temperature or np.inf):
+            raise ValueError("algorithm.final_temperature is above algorithm.start_temperature")
+        return self
 
     @property
     def generation_size(self) -> int:

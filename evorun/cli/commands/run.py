@@ -1,6 +1,7 @@
 """evorun [FILE] [-m] KEY=VALUE ..."""
 
 import itertools
+from collections import Counter
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -38,6 +39,17 @@ def plan_sweep(file: Path | None, words: list[str], multirun: bool) -> list[tupl
 
 def _label(plan: Plan) -> str:
     return f"{plan.config['problem']['name']}-{plan.config['algorithm']['name']}"
+
+
+def _refuse_duplicates(runs: list[tuple[Plan, int, dict[str, Any]]]) -> None:
+    """The same run twice would pass for two samples."""
+    counts = Counter((str(plan.config_for(seed)), _label(plan), seed) for plan, seed, _ in runs)
+    (_, label, seed), count = counts.most_common(1)[0]
+    if count > 1:
+        raise InputError(
+            f"The sweep has {label} with seed {seed} more than once. Remove the repeated "
+            "value, or space swept seeds at least `repeats` apart."
+        )
 
 
 def _make_folder(output: str | None, label: str) -> Path:
@@ -91,6 +103,7 @@ def run(file: Path | None, words: list[str], multirun: bool, only_show: bool) ->
         for plan, swept in plans
         for repeat in range(plan.options.repeats)
     ]
+    _refuse_duplicates(runs)
     first = plans[0][0]
     study = multirun or len(runs) > 1
     try:
