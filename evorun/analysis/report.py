@@ -22,7 +22,7 @@ from evorun.analysis.schema_views import selection_table
 from evorun.errors import InputError
 from evorun.records.files import write_whole
 from evorun.records.folder import RunFolder
-from evorun.records.study import is_study, members_of, report_page
+from evorun.records.study import Member, is_study, members_of, report_page
 
 SOLUTION_WIDTH = 2000
 
@@ -73,8 +73,7 @@ def _study_schemata(study: list[Configuration], into: Path) -> list[dict[str, st
     return pictures
 
 
-def _study_content(path: Path, into: Path) -> dict[str, Any]:
-    members = members_of(path)
+def _study_content(members: list[Member], into: Path) -> dict[str, Any]:
     study = configurations(members)
     problem_keys = {key for key in study[0].swept if key.startswith(("problem", "experiment"))}
     by_problem: dict[str, list[Configuration]] = {}
@@ -105,13 +104,13 @@ def _study_content(path: Path, into: Path) -> dict[str, Any]:
 
 
 def write_report(path: Path) -> Path:
-    members_of(path)
+    members = members_of(path)
     page = report_page(path)
     page.parent.mkdir(exist_ok=True)
     if is_study(path):
-        content = _study_content(path, page.parent)
+        content = _study_content(members, page.parent)
     else:
-        content = _run_content(RunFolder(path), page.parent)
+        content = _run_content(members[0].folder, page.parent)
     template = files("evorun.analysis").joinpath("report.html").read_text(encoding="utf-8")
     write_whole(page, jinja2.Template(template, autoescape=True).render(content))
     return page

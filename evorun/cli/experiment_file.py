@@ -7,9 +7,10 @@ from typing import Any
 import yaml
 
 from evorun import registry
-from evorun.cli.layers import Layer, is_path_key, layer_of, leaves, literal, overlay
+from evorun.cli.layers import Layer, is_path_key, layer_of, leaves, overlay
 from evorun.errors import InputError
 from evorun.inputs.text import error_at, read_text
+from evorun.records.folder import literal
 
 MAX_BYTES = 2**20
 MAX_VALUES = 100_000

@@ -18,11 +18,6 @@ def is_path_key(key: str) -> bool:
     return key in ("output", "initial") or key.endswith((".file", "_file"))
 
 
-def literal(text: str) -> str:
-    """Text that OmegaConf will not read as an interpolation."""
-    return text.replace("${", "\\${")
-
-
 def leaves(layer: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
     for key, value in layer.items():
         if isinstance(value, Mapping):

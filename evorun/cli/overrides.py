@@ -12,8 +12,9 @@ from hydra.core.override_parser.types import Glob, Override
 from hydra.errors import HydraException
 
 from evorun import registry
-from evorun.cli.layers import is_path_key, literal
+from evorun.cli.layers import is_path_key
 from evorun.errors import InputError
+from evorun.records.folder import literal
 
 MAX_RUNS = 100_000
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from evorun.compiled import Array, Routine, Struct, inline, kernel
 from evorun.engine.interfaces import Space
-from evorun.engine.random import Stream, shuffle
+from evorun.engine.random import Stream, fill_random_order
 
 
 @inline
@@ -19,9 +19,7 @@ def reverse_segment(order: Array, first: int, last: int) -> None:
 
 @kernel
 def _sample(_: Struct, rng: Stream, order: Array) -> None:
-    for place in range(len(order)):
-        order[place] = place
-    shuffle(rng, order)
+    fill_random_order(rng, order)
 
 
 class _Links(Struct):

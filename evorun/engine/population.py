@@ -86,13 +86,13 @@ def best_member(group: Population) -> int:
 
 
 @kernel
-def beats_record(group: Population, record: Population) -> bool:
-    """If the group's best is better than the record's one member, it takes its place."""
+def count_idle(group: Population, record: Population, idle_generations: int) -> int:
+    """One more idle generation, or none if the group's best beats the record and so becomes it."""
     best = best_member(group)
     if not is_better(group, best, record, 0):
-        return False
+        return idle_generations + 1
     copy_member(group, best, record, 0)
-    return True
+    return 0
 
 
 @inline

@@ -169,3 +169,10 @@ def shuffle(rng: Stream, items: Array) -> None:
     for last in range(len(items) - 1, 0, -1):
         other = below(rng, last + 1)
         items[last], items[other] = items[other], items[last]
+
+
+@kernel
+def fill_random_order(rng: Stream, order: Array) -> None:
+    for place in range(len(order)):
+        order[place] = place
+    shuffle(rng, order)

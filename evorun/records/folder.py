@@ -56,11 +56,16 @@ def exclusive_use(folder: Path) -> Iterator[None]:
         lock.release()
 
 
+def literal(text: str) -> str:
+    """Text that a config will not read as an interpolation."""
+    return text.replace("${", "\\${")
+
+
 class _ConfigDumper(yaml.SafeDumper):
     """Text is never read back as an interpolation."""
 
 
-_ConfigDumper.add_representer(str, lambda dumper, s: dumper.represent_str(s.replace("${", "\\${")))
+_ConfigDumper.add_representer(str, lambda dumper, s: dumper.represent_str(literal(s)))
 
 
 def config_text(config: dict[str, Any]) -> str:

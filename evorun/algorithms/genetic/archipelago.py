@@ -5,13 +5,13 @@ import numpy as np
 from evorun.compiled import Array, Routine, Several, State, kernel
 from evorun.engine.population import (
     Population,
-    beats_record,
     best_member,
     copy_member,
+    count_idle,
     draw_members,
     rank_members,
 )
-from evorun.engine.random import Stream, shuffle
+from evorun.engine.random import Stream, fill_random_order
 from evorun.engine.snapshot import Memory, recall
 
 
@@ -21,7 +21,7 @@ class Island(State):
     population: Population
     ask: Routine
     tell: Routine
-    # The method's state before its first generation.
+    # The method's state before its first generation. Empty if islands never die.
     beginning: Several[Memory]
     record: Population
     idle_generations: int = 0
@@ -104,9 +104,7 @@ def _migrate(archipelago: Archipelago) -> None:
 def _regroup(archipelago: Archipelago) -> None:
     """All members are dealt out again at random."""
     order = archipelago.order[: archipelago.everyone.size]
-    for member in range(len(order)):
-        order[member] = member
-    shuffle(archipelago.rng, order)
+    fill_random_order(archipelago.rng, order)
     for number in range(len(archipelago.islands)):
         island = archipelago.islands[number]
         for place in range(island.population.size):
@@ -121,8 +119,9 @@ def _resettle_stagnant(archipelago: Archipelago) -> None:
     best = best_member(archipelago.everyone)
     for number in range(len(archipelago.islands)):
         island = archipelago.islands[number]
-        gained = beats_record(island.population, island.record)
-        island.idle_generations = 0 if gained else island.idle_generations + 1
+        island.idle_generations = count_idle(
+            island.population, island.record, island.idle_generations
+        )
         holds_best = 0 <= best - island.first_in_everyone < island.population.size
         if island.idle_generations >= archipelago.extinct_after and not holds_best:
             recall(island.beginning)

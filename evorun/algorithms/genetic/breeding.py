@@ -6,9 +6,9 @@ from evorun.compiled import Array, Routine, inline, kernel
 from evorun.engine.interfaces import NO_PARENT, AlgorithmState
 from evorun.engine.population import (
     Population,
-    beats_record,
     copy_genes,
     copy_population,
+    count_idle,
     draw_members,
 )
 from evorun.engine.random import uniform
@@ -70,8 +70,7 @@ def admit_children(state: GAState) -> bool:
         state.replace(state.rng, state.batch, state.population)
     state.born = (state.born + state.batch.size) % state.population.size
     if state.born == 0 and state.restart_after:
-        gained = beats_record(state.population, state.record)
-        state.idle_generations = 0 if gained else state.idle_generations + 1
+        state.idle_generations = count_idle(state.population, state.record, state.idle_generations)
     return state.born == 0
 
 

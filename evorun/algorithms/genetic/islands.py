@@ -17,7 +17,7 @@ from evorun.algorithms.genetic.archipelago import (
     end_generation,
     line_up,
 )
-from evorun.compiled import Routine, Several, kernel
+from evorun.compiled import Routine, Several, State, kernel
 from evorun.compiled.parallel import Team, for_each
 from evorun.engine.interfaces import (
     GENERATION_END,
@@ -81,10 +81,8 @@ class Islands(Algorithm):
     def _settle(self, task: Task, seed: int, number: int) -> Island:
         assert self.horizon is not None
         horizon = self.method.horizon or max(1, self.horizon // self.islands)
-        method, size = (
-            self.method.model_copy(update={"horizon": horizon}),
-            self.method.generation_size,
-        )
+        method = self.method.model_copy(update={"horizon": horizon})
+        size = method.generation_size
         initial = task.initial[number * size : (number + 1) * size]
         state = method.init(
             dataclasses.replace(task, rng=seeded_stream(seed, number), initial=initial)
@@ -95,7 +93,7 @@ class Islands(Algorithm):
             population=state.population,
             ask=Routine(method.ask, state).link(),
             tell=Routine(method.tell, state).link(),
-            beginning=remember(state, apart_from=state.rng),
+            beginning=remember(state if self.extinct_after else State(), apart_from=state.rng),
             record=task.population(1),
         )
 

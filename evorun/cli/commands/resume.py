@@ -44,10 +44,11 @@ def _check_continues(
     folder: RunFolder, plan: Plan, summary: dict[str, Any], changes: Layer
 ) -> None:
     then, now = dict(summary["inputs"]), plan.provenance(plan.options.seed).identity
-    for path in reversed(folder.checkpoints):
+    for path in folder.checkpoints:
         # The run itself reports a damaged checkpoint.
         with suppress(ValueError):
             then |= read_checkpoint(path).identity
+            break
     for key, value in then.items():
         if now.get(key) != value:
             was = "a file with other contents" if key in summary["inputs"] else value
