@@ -48,12 +48,13 @@ def _run_content(folder: RunFolder, into: Path) -> dict[str, Any]:
     pictures = _draw_best(folder, summary)
     if summary["best_fitness"] is not None:
         pictures.append(_save(plots.convergence(folder.path), into / "convergence.png"))
-    if figure := schema_counts([folder.path]):
+    maximize = summary["direction"] == "maximize"
+    if figure := schema_counts([folder.path], maximize):
         pictures.append(_save(figure, into / "schemata.png"))
     trace = folder.path / "trace.txt"
     return {
         "title": headline(summary),
-        "schemata": selection_table(folder.path, summary["direction"] == "maximize"),
+        "schemata": selection_table(folder.path, maximize),
         "trace": trace.read_text(encoding="utf-8") if trace.exists() else "",
         "facts": run_facts(folder, summary, SOLUTION_WIDTH),
         "pictures": pictures,
@@ -65,11 +66,12 @@ def _run_content(folder: RunFolder, into: Path) -> dict[str, Any]:
 def _study_schemata(study: list[Configuration], into: Path) -> list[dict[str, str]]:
     pictures = []
     for number, group in enumerate(study[: plots.MAX_CURVES], start=1):
-        runs = sorted(folder.path for folder, _ in group.ranked)
-        if runs and (figure := schema_counts(runs)):
-            picture = _save(figure, into / f"schemata-{number}.png")
-            notes = group.ranked[0][1]["notes"]
-            pictures.append(picture | {"caption": " ".join([group.label(group.swept), *notes])})
+        if not group.ranked:
+            continue
+        runs, summary = sorted(folder.path for folder, _ in group.ranked), group.ranked[0][1]
+        if figure := schema_counts(runs, summary["direction"] == "maximize"):
+            caption = " ".join([group.label(group.swept), *summary["notes"]])
+            pictures.append(_save(figure, into / f"schemata-{number}.png") | {"caption": caption})
     return pictures
 
 

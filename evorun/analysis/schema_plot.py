@@ -15,18 +15,18 @@ CONFIDENCE = 0.95
 CURVES = {"next_count": ("observed", "-"), "bound": ("the theorem's bound", "--")}
 
 
-def _plotted(run: Path) -> list[str]:
+def _plotted(run: Path, maximize: bool) -> list[str]:
     """All if they are few. Otherwise the fittest of generation 1, and two of the least fit."""
-    rows = first_generation(run)
+    rows = first_generation(run, maximize)
     if len(rows) > PANELS:
         rows = [row for row in rows if row["mean_fitness"] and row["order"] != "0"]
         rows = rows[:-2][: PANELS - 2] + rows[-2:]
     return [row["schema"] for row in rows]
 
 
-def schema_counts(runs: Sequence[Path]) -> Figure | None:
+def schema_counts(runs: Sequence[Path], maximize: bool) -> Figure | None:
     """Over several runs, their mean with its confidence band. None if there is nothing to show."""
-    schemata = _plotted(runs[0])
+    schemata = _plotted(runs[0], maximize)
     rows = [
         (row["schema"], int(row["generation"]) + 1, *(float(row[name] or "nan") for name in CURVES))
         for run in runs

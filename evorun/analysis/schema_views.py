@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import takewhile
+from math import inf
 from pathlib import Path
 
 MAX_TABLE_SCHEMATA = 28
@@ -34,10 +35,11 @@ def short_label(schema: str) -> str:
     )
 
 
-def first_generation(run: Path) -> list[Row]:
+def first_generation(run: Path, maximize: bool) -> list[Row]:
     """Its rows, the fittest schema first and the empty ones last."""
     rows = takewhile(lambda row: row["generation"] == "1", schema_rows(run))
-    return sorted(rows, key=lambda row: -float(row["mean_fitness"] or "-inf"))
+    sign = -1 if maximize else 1
+    return sorted(rows, key=lambda r: sign * float(r["mean_fitness"]) if r["mean_fitness"] else inf)
 
 
 def _rounded(cell: str, form: str) -> str:
@@ -46,9 +48,7 @@ def _rounded(cell: str, form: str) -> str:
 
 def selection_table(run: Path, maximize: bool) -> list[list[str]]:
     """Generation 1 in two halves side by side, as Whitley (1994) prints it. Empty if no parents."""
-    rows = [row for row in first_generation(run) if row["selected"]]
-    if not maximize:
-        rows.sort(key=lambda row: float(row["mean_fitness"] or "inf"))
+    rows = [row for row in first_generation(run, maximize) if row["selected"]]
     cells = [
         [
             short_label(row["schema"]),

@@ -4,6 +4,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from evorun.analysis.schema_plot import schema_counts
+from evorun.analysis.schema_views import short_label
 from evorun.compiled import Routine
 from evorun.engine.search import Search
 from evorun.operators.selection.remainder import earns_extra_copy, whole_copies
@@ -181,3 +183,11 @@ def test_the_lesson_shows_the_table_the_trace_and_the_plot(evorun):
     assert 'alt="schemata"' in Path("run/report/index.html").read_text()
     evorun("experiment=schema_theorem repeats=5 output=study")
     assert Path("study/report/schemata-1.png").exists()
+
+
+@pytest.mark.parametrize(("words", "best"), [("x_squared", max), ("sphere encoding=gray", min)])
+def test_the_plot_leads_with_the_fittest_schema_in_either_direction(evorun, words, best):
+    evorun(f"problem={words} termination.generations=2 {QUIET}")
+    fittest = best(table("run/schemata.csv")[:27], key=lambda row: float(row["mean_fitness"]))
+    figure = schema_counts([Path("run")], maximize=best is max)
+    assert figure.axes[0].get_title() == short_label(fittest["schema"])
