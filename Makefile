@@ -8,6 +8,8 @@ run: .venv/installed
 
 test: lint types
 	$(BIN)/pytest -n auto
+	rm -rf build/regression
+	$(BIN)/evorun check tests/regression.yaml output=build/regression --junit build/regression.xml
 
 lint: .venv/installed
 	$(BIN)/ruff check .
@@ -26,7 +28,7 @@ bench: .venv/installed
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --editable '.[test]'
+	$(BIN)/pip install --quiet --editable '.[cluster,test]'
 	touch $@
 
 clean:

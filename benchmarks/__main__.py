@@ -3,5 +3,5 @@
 import importlib
 import sys
 
-for name in sys.argv[1:] or ("against_pygmo", "onemax", "cores", "start_up", "tours"):
+for name in sys.argv[1:] or ("against_pygmo", "onemax", "cores", "start_up", "studies", "tours"):
     importlib.import_module(f"benchmarks.{name}").main()

@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 DATA = Path(os.environ.get("EVORUN_DATA", Path(__file__).parents[2] / "shared" / "data"))
@@ -17,6 +18,17 @@ def summary_of(*overrides, program=EVORUN):
         command = [*program, *overrides, "report=false", f"output={folder}"]
         subprocess.run(command, check=True, capture_output=True)
         return json.loads(Path(folder, "summary.json").read_text())
+
+
+def measure(command, **environment):
+    """Wall seconds and peak megabytes."""
+    with tempfile.TemporaryDirectory() as folder:
+        began = time.perf_counter()
+        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+        process = subprocess.Popen(command, cwd=folder, env=os.environ | environment, **quiet)
+        _, status, usage = os.wait4(process.pid, 0)
+        assert status == 0, command
+        return time.perf_counter() - began, usage.ru_maxrss / 1024
 
 
 def print_table(title, header, rows):

@@ -1,26 +1,12 @@
 """How long a user waits before anything happens."""
 
-import os
 import statistics
-import subprocess
 import sys
 import tempfile
-import time
 
-from benchmarks.harness import EVORUN, print_table
+from benchmarks.harness import EVORUN, measure, print_table
 
 TRIALS = 7
-
-
-def measure(command, **environment):
-    """Wall seconds and peak megabytes."""
-    with tempfile.TemporaryDirectory() as folder:
-        began = time.perf_counter()
-        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-        process = subprocess.Popen(command, cwd=folder, env=os.environ | environment, **quiet)
-        _, status, usage = os.wait4(process.pid, 0)
-        assert status == 0, command
-        return time.perf_counter() - began, usage.ru_maxrss / 1024
 
 
 def main():

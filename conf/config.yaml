@@ -15,6 +15,7 @@ workers: null  # cores to use; null is all
 initial: null  # a file of starting solutions, one a line
 output: null  # null is a new folder under outputs/
 report: true  # write the HTML report and pictures at the end
+fail_fast: false  # stop a study at its first failed run
 trace: null  # a generation whose breeding is explained step by step, in trace.txt
 
 # Schema statistics, for bit genomes. With nothing chosen: all 27 over the first three bits.

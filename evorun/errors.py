@@ -8,6 +8,10 @@ class InputError(Exception):
     """A bad config or input file. The message names the key or line, and the remedy."""
 
 
+class MisfitError(InputError):
+    """Plug-ins that cannot work together. A sweep leaves such a pairing out."""
+
+
 def suggest(word: str, known: Iterable[str]) -> str:
     """A sentence that offers the nearest known word, or lists them all."""
     choices = sorted(known)

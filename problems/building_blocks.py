@@ -57,6 +57,10 @@ class _BlockProblem(Problem):
     def score(self) -> Routine:
         return Routine(_sum_blocks, _Blocks(positions=self._positions(), worth=self.worth()))
 
+    @property
+    def best_possible(self) -> float:
+        return float(self.blocks * self.worth().max())
+
     def metrics(self, point: Array) -> dict[str, Any]:
         return {"blocks_solved": int(point[self._positions()].all(axis=1).sum())}
 

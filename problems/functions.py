@@ -46,6 +46,10 @@ class ClassicFunction(Problem):
         self.space.sampler()(instance_stream(self.instance), point)
         return SHIFT_REACH * point
 
+    @property
+    def best_possible(self) -> float:
+        return 0.0
+
     def score(self) -> Routine:
         return Routine(self.formula, Shift(offsets=self.optimum - self.textbook_optimum))
 

@@ -16,6 +16,10 @@ def _count_ones(_: Struct, bits: Array) -> float:
 
 class OneMax(BitStringProblem):
     @property
+    def best_possible(self) -> float:
+        return self.bits
+
+    @property
     def default_evaluations(self) -> int:
         return min(max(10_000, 100 * self.bits), 1_000_000)
 

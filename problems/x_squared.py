@@ -33,5 +33,9 @@ class XSquared(BitStringProblem):
     def score(self) -> Routine:
         return Routine(_square, Struct())
 
+    @property
+    def best_possible(self) -> float:
+        return float((2**self.bits - 1) ** 2)
+
     def metrics(self, point: Array) -> dict[str, Any]:
         return {"x": _value(point)}

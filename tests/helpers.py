@@ -1,15 +1,21 @@
 import csv
 import dataclasses
 import json
+import os
 import re
+import signal
 import subprocess
 import sys
+import time
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+import psutil
 
-from evorun.cli.commands.run import plan_sweep
+from evorun.cli.overrides import parse_overrides
+from evorun.cli.sweep import plan_sweep
 from evorun.compiled import Routine
 from evorun.engine.interfaces import Problem, Task
 from evorun.engine.random import seeded_stream
@@ -70,8 +76,8 @@ def results(folder):
 
 
 def experiment(words, **replaced):
-    ((plan, _),) = plan_sweep(None, words.split(), multirun=False)
-    return dataclasses.replace(plan.experiment, **replaced)
+    (only,) = plan_sweep({}, parse_overrides(words.split(), multirun=False)).combinations
+    return dataclasses.replace(only.plan.experiment, **replaced)
 
 
 class PythonProblem(Problem):
@@ -135,3 +141,38 @@ def scored(space, costs, violations=0.0, genomes=0):
     group.costs[:, 0], group.violations, group.genomes = costs, violations, genomes
     group.size = len(costs)
     return group
+
+
+def wait_for(condition, seconds=240):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+
+
+@contextmanager
+def under_way(words, folder, awaited):
+    """The command, once it has written a file. Nothing that it started outlives the block."""
+    pipes = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE, "text": True}
+    with psutil.Popen([*COMMAND, *words.split()], cwd=folder, process_group=0, **pipes) as process:
+        try:
+            wait_for(lambda: list(folder.glob(awaited)) or process.poll() is not None)
+            yield process
+        finally:
+            with suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
+
+
+def all_gone(processes):
+    def is_gone(process):
+        try:
+            return process.status() == psutil.STATUS_ZOMBIE
+        except psutil.NoSuchProcess:
+            return True
+
+    return all(map(is_gone, processes))
+
+
+def study_results(folder):
+    rows = [row | {"seconds": None} for row in table(Path(folder, "runs.csv"))]
+    return rows, [results(Path(folder, row["run"])) for row in rows]

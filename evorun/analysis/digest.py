@@ -1,15 +1,11 @@
-"""A run or a study in a few lines, for the terminal and the report alike."""
+"""A run in a few lines, for the terminal and the report alike."""
 
-import statistics
 import textwrap
-from dataclasses import dataclass
 from typing import Any
 
 from evorun.records.files import read_record
 from evorun.records.folder import RunFolder
-from evorun.records.study import Member
-
-Summary = dict[str, Any]
+from evorun.records.study import Summary
 
 
 def number_text(value: float | None, digits: int = 10) -> str:
@@ -48,48 +44,3 @@ def run_facts(folder: RunFolder, summary: Summary, solution_width: int) -> dict[
     if summary["invalid_evaluations"]:
         facts["invalid"] = f"{summary['invalid_evaluations']:,} evaluations gave NaN or infinity"
     return facts
-
-
-@dataclass(frozen=True)
-class Configuration:
-    """The runs of a study that differ only in their seed."""
-
-    swept: dict[str, Any]
-    planned: int
-    # The completed runs, best first.
-    ranked: list[tuple[RunFolder, Summary]]
-
-    def label(self, keys: Any) -> str:
-        return " ".join(f"{key}={value}" for key, value in self.swept.items() if key in keys)
-
-
-def _standing(run: tuple[RunFolder, Summary]) -> tuple[bool, float]:
-    summary = run[1]
-    sign = -1 if summary["direction"] == "maximize" else 1
-    return not summary["feasible"], sign * summary["best_fitness"]
-
-
-def configurations(members: list[Member]) -> list[Configuration]:
-    groups: dict[str, tuple[dict[str, Any], list[RunFolder]]] = {}
-    for member in members:
-        swept = {key: value for key, value in member.swept.items() if key != "seed"}
-        groups.setdefault(str(swept), (swept, []))[1].append(member.folder)
-    found = []
-    for swept, folders in groups.values():
-        runs = [(folder, folder.read_summary()) for folder in folders]
-        completed = [(folder, s) for folder, s in runs if s and s["status"] == "completed"]
-        found.append(Configuration(swept, len(folders), sorted(completed, key=_standing)))
-    return found
-
-
-def study_table(study: list[Configuration]) -> list[list[str]]:
-    """A header, and a row for each configuration. The figures are of its feasible runs."""
-    rows = [[*study[0].swept, "completed", "feasible", "best", "median", "worst"]]
-    for group in study:
-        fitness = [summary["best_fitness"] for _, summary in group.ranked if summary["feasible"]]
-        figures = (fitness[0], statistics.median(fitness), fitness[-1]) if fitness else [None] * 3
-        counts = f"{len(group.ranked)} of {group.planned}", len(fitness)
-        rows.append(
-            [*map(str, (*group.swept.values(), *counts)), *(number_text(f, 7) for f in figures)]
-        )
-    return rows

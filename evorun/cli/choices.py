@@ -2,7 +2,7 @@
 
 from evorun import registry
 from evorun.cli.layers import METHOD, Layer, choice, method_of, section
-from evorun.errors import InputError, suggest
+from evorun.errors import InputError, MisfitError, suggest
 from evorun.registry import Plugin
 
 
@@ -24,7 +24,7 @@ def _algorithm(config: Layer, problem: Plugin) -> Plugin:
     chosen = choice(config, "algorithm")
     algorithm = method_of(config) if chosen else _default_algorithm(config, problem)
     if not registry.encodings_for(problem, algorithm):
-        raise InputError(
+        raise MisfitError(
             f"algorithm={algorithm.name} does not fit problem={problem.name}. "
             f"These do: {_names(registry.algorithms_for(problem))}."
         )
@@ -35,7 +35,7 @@ def _encoding(config: Layer, problem: Plugin, algorithm: Plugin) -> Plugin:
     fitting = registry.encodings_for(problem, algorithm)
     encoding = registry.find("encoding", choice(config, "encoding") or fitting[0].name)
     if encoding not in fitting:
-        raise InputError(
+        raise MisfitError(
             f"encoding={encoding.name} does not fit algorithm={algorithm.name} on "
             f"problem={problem.name}. These do: {_names(fitting)}."
         )
@@ -48,7 +48,7 @@ def _operator(config: Layer, role: str, algorithm: Plugin, encoding: Plugin) -> 
     operator = registry.find(group, choice(config, group) or str(preferred))
     if not operator.accepts(genome):
         fitting = [other for other in registry.plugins(group) if other.accepts(genome)]
-        raise InputError(
+        raise MisfitError(
             f"{group}={operator.name} does not fit a genome of kind '{genome}'. "
             f"These do: {_names(fitting)}."
         )
@@ -71,7 +71,7 @@ def choose_plugins(config: Layer) -> dict[str, Plugin]:
             )
         if role not in algorithm.operators:
             users = [other for other in registry.plugins("algorithm") if role in other.operators]
-            raise InputError(
+            raise MisfitError(
                 f"algorithm={algorithm.name} takes no operators.{role}. These do: {_names(users)}."
             )
     operators = [_operator(config, role, algorithm, encoding) for role in algorithm.operators]
@@ -83,7 +83,7 @@ def choose_plugins(config: Layer) -> dict[str, Plugin]:
         fitting = [
             other for other in registry.plugins("algorithm") if "population" in other.defaults
         ]
-        raise InputError(
+        raise MisfitError(
             f"algorithm.method={algorithm.name} has no population. These do: {_names(fitting)}."
         )
     return chosen | {"algorithm": named, METHOD: algorithm}

@@ -3,12 +3,16 @@
 import textwrap
 from pathlib import Path
 
-from evorun.analysis.digest import Summary, configurations, headline, run_facts, study_table
+from evorun.analysis.cautions import cautions
+from evorun.analysis.digest import headline, run_facts
+from evorun.analysis.ranking import ranking_table, results_table
 from evorun.analysis.schema_views import selection_table
+from evorun.analysis.study import Study
 from evorun.cli.text import aligned
 from evorun.records.folder import RunFolder
-from evorun.records.study import is_study, members_of
+from evorun.records.study import Summary
 
+MAX_ROWS = 30
 SOLUTION_WIDTH = 64
 MAX_PRINTED_TRACE = 8000
 
@@ -25,12 +29,20 @@ def _print_lesson(path: Path, summary: Summary) -> None:
         print(f"{textwrap.fill(note, 100)}\n")
 
 
-def print_outcome(path: Path) -> None:
-    if is_study(path):
-        print(aligned(study_table(configurations(members_of(path)))))
-        print(f"Saved in {path}, with a row for each run in runs.csv")
-    elif summary := RunFolder(path).read_summary():
-        facts = run_facts(RunFolder(path), summary, SOLUTION_WIDTH) | {"saved in": str(path)}
-        _print_lesson(path, summary)
+def print_run(folder: RunFolder) -> None:
+    if summary := folder.read_summary():
+        facts = run_facts(folder, summary, SOLUTION_WIDTH) | {"saved in": str(folder.path)}
+        _print_lesson(folder.path, summary)
         print(headline(summary))
         print(aligned([["", name, text] for name, text in facts.items()]))
+
+
+def print_study(study: Study) -> None:
+    ranking = ranking_table(study) if len(study.problems) > 1 < len(study.methods) else None
+    tables = [results_table(study)] if len(study.cells) <= MAX_ROWS or not ranking else []
+    for table in filter(None, [*tables, ranking]):
+        header, *rows = table.texts()
+        more = f"\nand {len(rows) - MAX_ROWS:,} more" if len(rows) > MAX_ROWS else ""
+        print(f"{aligned([header, *rows[:MAX_ROWS]])}{more}\n")
+    for caution in cautions(study):
+        print(textwrap.fill(caution, 100))

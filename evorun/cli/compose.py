@@ -9,8 +9,9 @@ from omegaconf import OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
 from evorun import registry
-from evorun.cli.layers import CHOICE_GROUPS, Layer, choice, layer_of, leaves, merged, section
+from evorun.cli.layers import CHOICE_GROUPS, Layer, choice, layer_of, merged, section
 from evorun.errors import InputError
+from evorun.settings import leaves
 
 # Each interpolation can double the text that the next one copies.
 MAX_INTERPOLATIONS = 24

@@ -1,83 +1,92 @@
-"""Carrying out planned runs."""
+"""Carrying out planned runs, and closing the command that asked for them."""
 
-import os
 import shlex
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-from evorun.cli.closing import print_outcome
-from evorun.cli.layers import merged
+from evorun.analysis.runs_table import write_runs_table
+from evorun.analysis.study import Study, gather
+from evorun.cli.closing import print_run, print_study
+from evorun.cli.jobs import Plans, carry_out, failure_text
+from evorun.cli.launchers import Launcher, usable_cores
 from evorun.cli.plan import Plan
-from evorun.cli.progress import Progress, say
-from evorun.engine.run import run_in_folder
-from evorun.records.folder import RunFolder, exclusive_use
-from evorun.records.study import (
-    exclusive_study,
-    is_study,
-    report_page,
-    write_runs_table,
-)
+from evorun.cli.progress import Progress
+from evorun.cli.text import say
+from evorun.cli.workers import Crew
+from evorun.records.folder import RunFolder
+from evorun.records.study import Member, is_study, members_of, report_page
 
 
 @dataclass(frozen=True)
-class Job:
-    plan: Plan
-    seed: int
-    folder: RunFolder
+class Work:
+    """Runs that are left to do in the run or study at `path`."""
+
+    path: Path
+    members: list[Member]
+    plans: list[Plan]
+    launcher: Launcher
 
 
-def _carry_out(job: Job, progress: Progress, cores: int) -> bool:
-    """Whether the run went without a failure."""
-    if progress.interrupted:
-        return True
-    folder, config = job.folder, job.plan.config_for(job.seed)
-    with exclusive_use(folder.path):
-        summary = run_in_folder(
-            job.plan.experiment, job.seed, job.plan.provenance(job.seed), folder, cores, progress
-        )
-        if summary["stop_reason"] == "seconds":
-            replay = {"termination": {"replay_evaluations": summary["evaluations"]}}
-            folder.write_config(merged(config, replay))
-    progress.finished(folder.path.name)
-    if summary["status"] == "failed":
-        cause = summary.get("error", "every evaluation gave NaN or infinity")
-        say(f"{folder.path} failed: {cause}. See its run.log.")
-    return bool(summary["status"] != "failed")
+@dataclass(frozen=True)
+class Outcome:
+    path: Path
+    # The command's exit status.
+    status: int
 
 
-def _workers(jobs: list[Job]) -> int:
-    if chosen := jobs[0].plan.options.workers:
+def _cores(work: Work) -> int:
+    if chosen := work.launcher.workers or work.plans[0].options.workers:
         return chosen
-    problems = {id(job.plan): job.plan.experiment.problem for job in jobs}
-    # A user's Python function may not bear being called from two threads.
+    problems = {id(plan.experiment.problem): plan.experiment.problem for plan in work.plans}
+    # A user's own code may not bear being run twice at once.
     if any(problem.objective().interpreted for problem in problems.values()):
         return 1
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return cores or 1
+    return usable_cores()
 
 
-def execute(path: Path, jobs: list[Job], report: bool) -> int:
-    """Run the jobs of the run or study at `path`, and return the exit status."""
-    progress = Progress(len(jobs))
-    with exclusive_study(path), progress.shown():
-        workers = _workers(jobs) if jobs else 1
-        if workers > 1 and len(jobs) > 1:
-            # Threads are enough: the compiled loop holds no interpreter lock.
-            with ThreadPoolExecutor(workers) as pool:
-                outcomes = list(pool.map(lambda job: _carry_out(job, progress, 1), jobs))
-        else:
-            outcomes = [_carry_out(job, progress, workers) for job in jobs]
-        for study in filter(is_study, (path, path.resolve().parent)):
-            write_runs_table(study)
-    print_outcome(path)
-    if progress.signal:
+def _carry_out_all(work: Work, progress: Progress) -> bool:
+    cores, fail_fast = _cores(work), work.plans[0].options.fail_fast
+    if work.launcher.cluster:
+        from evorun.cli.cluster import run_on_cluster  # Needs the cluster extra.
+
+        return run_on_cluster(work.path, work.members, work.launcher, cores, progress, fail_fast)
+    if is_study(work.path):
+        return Crew(Plans(work.plans), progress, fail_fast).run(work.members, cores)
+    (member,) = work.members
+    if failure := failure_text(member, carry_out(member, Plans(work.plans), cores, progress)):
+        say(failure)
+    return failure is None
+
+
+def execute(work: Work) -> int:
+    """The exit status. The caller holds the study's lock."""
+    progress = Progress(len(work.members))
+    with progress.shown():
+        sound = _carry_out_all(work, progress) if work.members else True
+    return 128 + progress.signal if progress.signal else int(not sound)
+
+
+def tabulate(path: Path) -> Study:
+    study = gather(members_of(path))
+    write_runs_table(path, study)
+    return study
+
+
+def conclude(work: Work, status: int, report: bool) -> Outcome:
+    """Bring the tables and the report up to date, and print the answer."""
+    path = work.path
+    if is_study(path):
+        print_study(tabulate(path))
+        print(f"Saved in {path}, with a row for each run in runs.csv")
+    else:
+        if is_study(parent := path.resolve().parent):
+            tabulate(parent)
+        print_run(RunFolder(path))
+    if status > 128:
         say(f"Interrupted. Continue with: evorun resume {shlex.quote(str(path))}")
-        return 128 + progress.signal
-    # A report from before a resume would now be wrong.
-    wanted = report or (jobs and report_page(path).exists())
-    if wanted and (is_study(path) or RunFolder(path).read_summary()):
+    # A report from before these runs would now be wrong.
+    elif report or (work.members and report_page(path).exists()):
         from evorun.analysis.report import write_report  # Imports matplotlib, which is slow.
 
-        print(f"Report: {write_report(path)}")
-    return 0 if all(outcomes) else 1
+        print(f"Report: {write_report([path]).page}")
+    return Outcome(path, status)

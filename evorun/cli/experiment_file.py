@@ -1,89 +1,25 @@
 """A user's experiment file, as a layer."""
 
-import re
 from pathlib import Path
 from typing import Any
 
-import yaml
-
 from evorun import registry
-from evorun.cli.layers import Layer, is_path_key, layer_of, leaves, overlay
+from evorun.cli.layers import LAUNCHER, Layer, is_path_key, layer_of, overlay, section
 from evorun.errors import InputError
-from evorun.inputs.text import error_at, read_text
+from evorun.inputs.yaml_file import read_yaml
 from evorun.records.folder import literal
+from evorun.settings import leaves
 
-MAX_BYTES = 2**20
-MAX_VALUES = 100_000
-MAX_DEPTH = 20
 MAX_INCLUDES = 50
-
-
-class _Loader(yaml.SafeLoader):
-    """Leaves as text what YAML 1.1 would misread (010, 1.10, 12:30, no), for its key to convert."""
-
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
-        seen = set()
-        for key, _ in node.value:
-            if str(key.value) in seen:
-                raise yaml.MarkedYAMLError(
-                    None, None, f"{key.value} is given twice", key.start_mark
-                )
-            seen.add(str(key.value))
-        return super().construct_mapping(node, deep)
-
-
-def _plain_scalar(loader: yaml.SafeLoader, node: Any) -> Any:
-    text = str(node.value)
-    if text.lower() in ("true", "false"):
-        return text.lower() == "true"
-    if re.fullmatch(r"-?(0|[1-9]\d{0,17})", text):
-        return int(text)
-    return float(text) if re.fullmatch(r"-?(0|[1-9]\d*)\.(0|\d*[1-9])", text) else text
-
-
-for _kind in ("bool", "int", "float", "timestamp"):
-    _Loader.add_constructor(f"tag:yaml.org,2002:{_kind}", _plain_scalar)
-
-
-def _check_size(path: Path, root: yaml.Node) -> None:
-    """Counts each alias as all that it stands for, so a small file cannot expand without end."""
-    waiting, counted = [(root, 0)], 0
-    while waiting:
-        node, depth = waiting.pop()
-        if not isinstance(node, yaml.ScalarNode):
-            nested = isinstance(node, yaml.MappingNode)
-            children = [part for pair in node.value for part in pair] if nested else node.value
-            waiting += [(child, depth + 1) for child in children]
-            counted += len(children)
-        if counted > MAX_VALUES or depth > MAX_DEPTH:
-            raise InputError(
-                f"{path} is past the limit of {MAX_VALUES:,} values or {MAX_DEPTH} levels."
-            )
-
-
-def _read_yaml(path: Path) -> dict[Any, Any]:
-    text = read_text(path, MAX_BYTES)
-    try:
-        loader = _Loader(text)
-        if root := loader.get_single_node():
-            _check_size(path, root)
-        content = loader.construct_document(root) if root else {}
-    except yaml.MarkedYAMLError as error:
-        line = error.problem_mark.line if error.problem_mark else 0
-        about_alias = "alias" in f"{error.context} {error.problem}"
-        hint = '; put a value that starts with * in quotes, as in "*10**"' if about_alias else ""
-        raise error_at(path, line + 1, f"{error.problem}{hint}") from error
-    except (yaml.YAMLError, ValueError) as error:
-        raise InputError(f"{path} is not YAML: {str(error).splitlines()[0]}.") from error
-    except RecursionError as error:
-        raise InputError(f"{path} is past the limit of {MAX_DEPTH} levels.") from error
-    if not isinstance(content, dict):
-        raise InputError(f"{path} must hold settings such as 'problem: tsp', one a line.")
-    return content
+# These are run as commands, so a file from someone else must not set them.
+COMMAND_LINE_ONLY = ("setup", "additional_parameters")
 
 
 def _own_settings(path: Path, content: dict[Any, Any]) -> Layer:
-    settings = dict(leaves(layer_of(content)))
+    layer = layer_of(content)
+    for key in section(layer, LAUNCHER).keys() & COMMAND_LINE_ONLY:
+        raise InputError(f"{path}: give hydra.launcher.{key} on the command line, not in a file.")
+    settings = dict(leaves(layer))
     for key, value in settings.items():
         if is_path_key(key) and value is not None:
             absolute = str(value).startswith(("~", "${")) or Path(str(value)).is_absolute()
@@ -100,21 +36,26 @@ def _defaults_entry(path: Path, entry: Any, opened: list[Path]) -> Layer:
         return {}
     if isinstance(entry, str):
         name = entry if entry.endswith((".yaml", ".yml")) else f"{entry}.yaml"
-        return _load(path.parent / name, opened)
+        return _include(path.parent / name, opened)
     if not isinstance(entry, dict) or len(entry) != 1:
         raise InputError(f"{path}: each entry under defaults is 'GROUP: CHOICE' or a file's name.")
     ((group, name),) = entry.items()
     group = str(group).removeprefix("override ").strip(" /")
     if group == "experiment":
-        return _load(packaged_experiment(name), opened)
+        return _include(packaged_experiment(name), opened)
     return layer_of({group: name})
 
 
-def _load(path: Path, opened: list[Path]) -> Layer:
+def _include(path: Path, opened: list[Path]) -> Layer:
     opened.append(path)
     if len(opened) > MAX_INCLUDES:
         raise InputError(f"{opened[0]} includes itself, or more than {MAX_INCLUDES} files.")
-    content = _read_yaml(path)
+    return experiment_layer(path, read_yaml(path), opened)
+
+
+def experiment_layer(path: Path, content: dict[Any, Any], opened: list[Path]) -> Layer:
+    """Settings that stand in the file at `path`, with all that they include."""
+    content = dict(content)
     entries = content.pop("defaults", None) or []
     if not isinstance(entries, list):
         raise InputError(f"{path}: defaults must be a list, with entries like '- algorithm: de'.")
@@ -129,4 +70,4 @@ def _load(path: Path, opened: list[Path]) -> Layer:
 
 
 def load_experiment(path: Path) -> Layer:
-    return _load(path, [])
+    return _include(path, [])

@@ -1,29 +1,23 @@
 """A layer is the nested settings from one source: a file, or the command line."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from evorun import registry
 from evorun.errors import InputError
+from evorun.settings import leaves
 
 Layer = dict[str, Any]
 
 CHOICE_GROUPS = (*registry.GROUPS, "termination")
 # Where an algorithm that wraps another names it.
 METHOD = "algorithm/method"
+LAUNCHER = "hydra/launcher"
 
 
 def is_path_key(key: str) -> bool:
     """By convention, so that a plug-in's paths need no quoting either."""
     return key in ("output", "initial") or key.endswith((".file", "_file"))
-
-
-def leaves(layer: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
-    for key, value in layer.items():
-        if isinstance(value, Mapping):
-            yield from leaves(value, f"{prefix}{key}.")
-        else:
-            yield f"{prefix}{key}", value
 
 
 def merged(base: Layer, top: Layer) -> Layer:
@@ -42,7 +36,10 @@ def layer_of(settings: Mapping[str, Any]) -> Layer:
         parts = key.replace("/", ".").split(".")
         if "/".join(parts) in (*CHOICE_GROUPS, METHOD):
             parts.append("name")
-        if parts[0] == "hydra":
+        elif "/".join(parts) == LAUNCHER:
+            # To Hydra, a launcher's `name` is the name of its jobs.
+            parts.append("kind")
+        if parts[0] == "hydra" and parts[1:2] != ["launcher"]:
             raise InputError(f"{key} is not supported. Choose the folder with output=DIR.")
         if "plugin" in parts[1:3]:
             raise InputError(f"{key} cannot be set: a plug-in describes itself in its own file.")

@@ -12,9 +12,10 @@ from pathlib import Path
 from typing import NoReturn
 
 import evorun
+from evorun.cli.text import say_once
 from evorun.errors import InputError, suggest
 
-COMMANDS = ("list", "resume", "verify", "report")
+COMMANDS = ("list", "resume", "verify", "report", "check")
 HELP = """\
 evorun runs experiments in evolutionary computation.
 
@@ -23,7 +24,9 @@ usage:
   evorun -m KEY=A,B ...              run every combination
   evorun resume DIR [KEY=VALUE ...]  continue a run or study, or give it a larger budget
   evorun verify DIR                  score the saved best again
-  evorun report DIR                  write the HTML report and pictures
+  evorun report DIR ...              write the HTML report, tables and figures; it takes
+                                     target=FITNESS for success, and output=DIR
+  evorun check FILE [KEY=VALUE ...]  run the file's experiments, and fail on a regression
   evorun list [NAME]                 what can be chosen, or the settings of one choice
 
 examples:
@@ -42,7 +45,9 @@ keys (only problem is needed):
   seed, repeats  runs use seed, seed + 1, ...
   workers        cores to use (default: all); results never depend on it
   initial        a file of starting solutions, one a line
-  output         the folder (default: a new one under outputs/)
+  output         the folder (default: a new one under outputs/); a study there gets what it lacks
+  fail_fast      true stops a study at its first failed run
+  hydra/launcher joblib, submitit_local or submitit_slurm, with hydra.launcher.KEY=VALUE
   schemata.patterns, .positions, .building_blocks
                  the schemata to follow, on bit genomes
   trace          a generation whose breeding is explained step by step
@@ -51,10 +56,13 @@ keys (only problem is needed):
 options:
   -m, --multirun  sweep over A,B,C, range(1,10), choice(A,B) or glob(*)
   -c, --cfg       print the resolved config, and run nothing
+  -n, --dry-run   count the work, and run nothing
+  --update        with check: record the baselines
+  --junit FILE    with check: write JUnit XML
   -h, --help      print this
   --version       print the version
 
-exit status: 0 done; 1 a run or verification failed; 2 bad config or input; 130, 143 interrupted
+exit status: 0 done; 1 a run, check or verification failed; 2 bad input; 130, 143 interrupted
 """
 
 
@@ -66,10 +74,6 @@ class _Parser(argparse.ArgumentParser):
         raise InputError(f"{message}. See 'evorun --help'.")
 
 
-def _announce_compilation() -> None:
-    print("Compiling what this run uses. This happens once, and is cached.", file=sys.stderr)
-
-
 def _run(names: list[str], overrides: list[str], options: argparse.Namespace) -> int:
     if names and not Path(names[0]).is_file():
         looks_like_path = Path(names[0]).suffix or os.sep in names[0]
@@ -77,14 +81,27 @@ def _run(names: list[str], overrides: list[str], options: argparse.Namespace) ->
         raise InputError(f"'{names[0]}' is not a file, a command or KEY=VALUE.{hint}")
     if len(names) > 1:
         raise InputError(f"'{names[1]}' is not KEY=VALUE. Quote a path that has spaces in it.")
-    from evorun.cli.commands.run import run
+    from evorun.cli.commands.run import count_work, run, show_configs
+    from evorun.cli.experiment_file import load_experiment
+    from evorun.cli.overrides import parse_overrides
+    from evorun.cli.sweep import plan_sweep
 
-    return run(Path(names[0]) if names else None, overrides, options.multirun, options.cfg)
+    values = parse_overrides(overrides, options.multirun)
+    sweep = plan_sweep(load_experiment(Path(names[0])) if names else {}, values)
+    if options.cfg or options.dry_run:
+        (show_configs if options.cfg else count_work)(sweep)
+        return 0
+    return run(sweep, options.multirun).status
 
 
-def _on_folder(command: str, words: list[str]) -> int:
+def _on_path(command: str, words: list[str], options: argparse.Namespace) -> int:
+    if command == "report":
+        from evorun.cli.commands.report import report
+
+        return report(words)
     if not words or any("=" not in word for word in words[1:]):
-        raise InputError(f"Give one folder: evorun {command} DIR.")
+        kind, word = ("file", "FILE") if command == "check" else ("folder", "DIR")
+        raise InputError(f"Give one {kind}: evorun {command} {word}.")
     path, overrides = Path(words[0]), words[1:]
     if command == "resume":
         from evorun.cli.commands.resume import resume
@@ -94,12 +111,16 @@ def _on_folder(command: str, words: list[str]) -> int:
         from evorun.cli.commands.verify import verify
 
         return verify(path, overrides)
-    if overrides:
-        raise InputError("evorun report takes a folder and nothing else.")
-    from evorun.analysis.report import write_report
+    from evorun.cli.commands.check import check
 
-    print(f"Report: {write_report(path)}")
-    return 0
+    return check(path, overrides, options.update, options.junit)
+
+
+def _refuse_stray_options(command: str | None, options: argparse.Namespace) -> None:
+    if command != "check" and (options.update or options.junit):
+        raise InputError("--update and --junit belong to 'evorun check'.")
+    if command and (options.dry_run or options.cfg):
+        raise InputError(f"'evorun {command}' takes neither --dry-run nor --cfg.")
 
 
 def _dispatch(arguments: Sequence[str]) -> int:
@@ -107,18 +128,23 @@ def _dispatch(arguments: Sequence[str]) -> int:
     parser.add_argument("words", nargs="*")
     parser.add_argument("-m", "--multirun", action="store_true")
     parser.add_argument("-c", "--cfg", action="store_true")
+    parser.add_argument("-n", "--dry-run", action="store_true")
+    parser.add_argument("--update", action="store_true")
+    parser.add_argument("--junit", type=Path)
     parser.add_argument("--version", action="version", version=f"evorun {evorun.__version__}")
     options = parser.parse_intermixed_args(arguments)
     words: list[str] = options.words
-    if words[:1] == ["list"]:
+    command = words[0] if words and words[0] in COMMANDS else None
+    _refuse_stray_options(command, options)
+    if command == "list":
         from evorun.cli.commands.catalogue import show_catalogue
 
         return show_catalogue(" ".join(words[1:]) or None)
     from evorun.compiled.timing import announcing_compilation
 
-    with announcing_compilation(_announce_compilation):
-        if words and words[0] in COMMANDS:
-            return _on_folder(words[0], words[1:])
+    with announcing_compilation(say_once):
+        if command:
+            return _on_path(command, words[1:], options)
         # Hydra's users type --cfg job.
         words = [word for word in words if not (options.cfg and word == "job")]
         names = [w for w in words if os.path.isfile(w) or not ("=" in w or w.startswith("~"))]  # noqa: PTH113

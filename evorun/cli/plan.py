@@ -1,8 +1,9 @@
 """From a composed config to a validated experiment, before any work is done."""
 
 import hashlib
+import json
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -12,25 +13,25 @@ from pydantic import Field
 from evorun.analysis.schema_choice import SchemaSettings
 from evorun.analysis.schemata import watch_schemata
 from evorun.cli.choices import choose_plugins
-from evorun.cli.layers import METHOD, Layer, layer_of, leaves, section
+from evorun.cli.layers import METHOD, Layer, layer_of, section
 from evorun.cli.overrides import MAX_RUNS
 from evorun.compiled import Array
 from evorun.compiled.timing import working_seconds
 from evorun.encodings.bits import Bits
 from evorun.engine.interfaces import Algorithm, Encoding, Part, Problem, Space
 from evorun.engine.ledger import Termination
-from evorun.engine.run import Provenance
+from evorun.engine.run import Provenance, waiting_summary
 from evorun.engine.search import Experiment, Watcher
 from evorun.engine.tracing import watch_one_generation
-from evorun.errors import InputError
+from evorun.errors import InputError, MisfitError
 from evorun.inputs.solutions import read_solutions
 from evorun.inputs.text import error_at
+from evorun.records.folder import INCIDENTAL, config_text
+from evorun.records.study import Recipe
 from evorun.registry import OPERATOR_ROLES, Plugin
-from evorun.settings import MAX_COUNT, Count, InputFile, Settings, Whole, validate
+from evorun.settings import MAX_COUNT, Count, InputFile, Settings, Whole, leaves, validate
 
 MAX_POPULATION_GENES = 500_000_000
-# These decide when and where a run goes on, but not its course.
-CHANGEABLE = ("termination", "workers", "report", "output", "repeats")
 
 # Each problem with its checksums and the seconds that loading it took.
 LoadedProblems = dict[str, tuple[Problem, dict[str, str], float]]
@@ -43,12 +44,14 @@ class Options(Settings):
     operators: Any = None
     termination: Any = None
     schemata: Any = None
+    hydra: Any = None
     seed: Whole
     repeats: Annotated[Count, Field(le=MAX_RUNS)]
     workers: Annotated[Count, Field(le=1024)] | None
     initial: InputFile | None
     output: str | None
     report: bool
+    fail_fast: bool
     trace: Count | None
 
 
@@ -56,25 +59,35 @@ class Options(Settings):
 class Plan:
     options: Options
     experiment: Experiment
-    # Fully resolved, for one run that writes to a new folder.
+    # Fully resolved, for one run that writes to a new folder, but without its seed.
     config: Layer
     inputs: dict[str, str]
     setup_seconds: float
 
-    def config_for(self, seed: int) -> Layer:
-        return self.config | {"seed": seed}
+    @cached_property
+    def _settings(self) -> dict[str, Any]:
+        """All that decides a run's outcome. A file counts by its contents, not by its place."""
+        settings = {key: value for key, value in leaves(self.config) if key not in INCIDENTAL}
+        return settings | self.inputs
+
+    @cached_property
+    def fingerprint(self) -> str:
+        return hashlib.sha256(json.dumps(self._settings, sort_keys=True).encode()).hexdigest()[:20]
 
     def provenance(self, seed: int) -> Provenance:
-        fixed = {
-            key: value for key, value in self.config_for(seed).items() if key not in CHANGEABLE
-        }
+        course = {k: v for k, v in self._settings.items() if not k.startswith("termination.")}
         return Provenance(
             problem=self.config["problem"]["name"],
             algorithm=self.config["algorithm"]["name"],
             inputs=self.inputs,
-            identity=dict(leaves(fixed)) | self.inputs,
+            identity=course | {"seed": seed},
+            fingerprint=self.fingerprint,
             setup_seconds=self.setup_seconds,
         )
+
+    def recipe(self, swept: dict[str, Any]) -> Recipe:
+        summary = waiting_summary(self.experiment, 0, self.provenance(0))
+        return Recipe(swept, config_text(self.config), summary)
 
 
 def build(plugin: Plugin, config: Layer, group: str, **given: Any) -> Any:
@@ -119,7 +132,7 @@ def _starting_genomes(path: Path | None, problem: Problem, encoding: Encoding) -
 def _check_sizes(name: str, algorithm: Algorithm, problem: Problem, initial: Array) -> None:
     count, length = initial.shape
     if problem.objectives > algorithm.max_objectives:
-        raise InputError(
+        raise MisfitError(
             f"The problem has {problem.objectives} objectives and algorithm={name} takes "
             f"{algorithm.max_objectives}. Combine them, or choose a method for several."
         )
@@ -142,8 +155,9 @@ def _with_budget(termination: Termination, problem: Problem) -> Termination:
 
 
 def _with_horizon(algorithm: Algorithm, termination: Termination, problem: Problem) -> Algorithm:
-    budgets = (termination.evaluations, (termination.generations or 0) * algorithm.generation_size)
-    budget = min(filter(None, budgets), default=problem.default_evaluations)
+    budget = (
+        termination.evaluations_within(algorithm.generation_size) or problem.default_evaluations
+    )
     return algorithm.model_copy(update={"horizon": algorithm.horizon or min(budget, MAX_COUNT)})
 
 
@@ -182,9 +196,7 @@ def _resolved(plugins: dict[str, Plugin], sections: dict[str, Settings], options
         wrapper["method"] = {"name": plugins[METHOD].name} | wrapper["method"]
     if resolved["termination"]["replay_evaluations"] is None:
         del resolved["termination"]["replay_evaluations"]
-    plain = options.model_dump(
-        mode="json", include={"seed", "workers", "initial", "report", "trace"}
-    )
+    plain = options.model_dump(mode="json", include={"workers", "initial", "report", "trace"})
     return layer_of(resolved | plain | {"repeats": 1, "output": None})
 
 

@@ -1,35 +1,23 @@
 """Showing progress, and turning Ctrl-C and SIGTERM into a request to stop."""
 
+import math
 import signal
 import sys
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from datetime import timedelta
 from typing import Any
 
 from evorun.analysis.digest import number_text
+from evorun.cli.text import say
 from evorun.engine.run import Run
 
+FRAME_SECONDS = 0.1
 PLAIN_LINE_SECONDS = 2.0
 # On a long run, plain lines come no more often than this share of the time so far.
 PLAIN_LINE_SHARE = 0.05
-
-
-def say(message: str) -> None:
-    print(message, file=sys.stderr, flush=True)
-
-
-def _share_done(run: Run) -> float:
-    ledger, termination = run.search.ledger, run.experiment.termination
-    limits = run.search.loop.limits
-    shares = (
-        ledger.evaluations / limits.evaluations,
-        ledger.generations / limits.generations,
-        run.seconds / termination.deadline,
-    )
-    return min(1.0, max(shares))
 
 
 class Progress:
@@ -41,9 +29,9 @@ class Progress:
         self._finished = 0
         # The share that each run under way had done when this command took it up, and has now.
         self._shares: dict[str, tuple[float, float]] = {}
-        self._lock = threading.Lock()
         self._began: float | None = None
         self._next_line = PLAIN_LINE_SECONDS
+        self._next_frame = 0.0
         self._bar: Any = None
 
     @property
@@ -53,8 +41,9 @@ class Progress:
     @contextmanager
     def shown(self) -> Iterator[None]:
         with ExitStack() as stack:
-            for number in (signal.SIGINT, signal.SIGTERM):
-                stack.callback(signal.signal, number, signal.signal(number, self._on_signal))
+            if threading.current_thread() is threading.main_thread():
+                for number in (signal.SIGINT, signal.SIGTERM):
+                    stack.callback(signal.signal, number, signal.signal(number, self._on_signal))
             if sys.stderr.isatty():
                 self._bar = stack.enter_context(_rich_bar())
             yield
@@ -69,39 +58,53 @@ class Progress:
         say(message)
 
     def finished(self, name: str) -> None:
-        with self._lock:
-            self._shares.pop(name, None)
-            self._finished += 1
+        self._shares.pop(name, None)
+        self._finished += 1
+        self._show(self._study_standing)
+
+    def advanced(self, name: str, share: float) -> None:
+        """Word from one run of a study."""
+        self._note_share(name, share)
+        self._show(self._study_standing)
 
     def progress(self, run: Run) -> None:
-        with self._lock:
-            name, share = run.folder.path.name, _share_done(run)
-            self._shares[name] = self._shares.get(name, (share,))[0], share
-            self._began = self._began or time.monotonic()
-            elapsed = time.monotonic() - self._began
-            if not self._bar and elapsed < self._next_line:
-                return
-            done = self._finished + sum(now for _, now in self._shares.values())
-            inherited = sum(before for before, _ in self._shares.values())
-            left = elapsed * (self._runs - done) / (done - inherited) if done > inherited else None
-            status = self._status(run, elapsed, left)
-            if self._bar:
-                self._bar.update(0, completed=done / self._runs, description=status)
-            else:
-                say(f"{done / self._runs:4.0%}  {status}")
-                self._next_line = elapsed + max(PLAIN_LINE_SECONDS, PLAIN_LINE_SHARE * elapsed)
+        """Word from a lone run."""
+        self._note_share("", run.share_done)
+        self._show(lambda _: _run_standing(run))
 
-    def _status(self, run: Run, elapsed: float, seconds_left: float | None) -> str:
-        if self._runs > 1:
-            standing = f"{self._finished} of {self._runs} runs"
-            rate, unit = self._finished / max(elapsed, 1e-3), "runs"
+    def _note_share(self, name: str, share: float) -> None:
+        self._shares[name] = self._shares.get(name, (share,))[0], share
+
+    def _study_standing(self, elapsed: float) -> str:
+        rate = _rate_text(self._finished / max(elapsed, 1e-3))
+        return f"{self._finished} of {self._runs} runs  {rate} runs/s"
+
+    def _show(self, standing: Callable[[float], str]) -> None:
+        self._began = self._began or time.monotonic()
+        elapsed = time.monotonic() - self._began
+        if elapsed < (self._next_frame if self._bar else self._next_line):
+            return
+        done = self._finished + sum(now for _, now in self._shares.values())
+        gained = done - sum(before for before, _ in self._shares.values())
+        left = elapsed * (self._runs - done) / gained if gained > 0 and elapsed > 0.1 else math.inf
+        status = (
+            f"{standing(elapsed)}  {timedelta(seconds=round(left)) if left < 1e9 else '?'} left"
+        )
+        if self._bar:
+            self._bar.update(0, completed=done / self._runs, description=status, refresh=True)
+            self._next_frame = elapsed + FRAME_SECONDS
         else:
-            best = run.search.best
-            standing = f"best {number_text(best.fitness if best else None)}"
-            rate, unit = run.search.ledger.evaluations / run.seconds, "evaluations"
-        known = seconds_left is not None and seconds_left < 1e9
-        left = timedelta(seconds=round(seconds_left or 0)) if known else "?"
-        return f"{standing}  {rate:,.{0 if rate >= 100 else 2}f} {unit}/s  {left} left"
+            say(f"{done / self._runs:4.0%}  {status}")
+            self._next_line = elapsed + max(PLAIN_LINE_SECONDS, PLAIN_LINE_SHARE * elapsed)
+
+
+def _rate_text(rate: float) -> str:
+    return f"{rate:,.{0 if rate >= 100 else 2}f}"
+
+
+def _run_standing(run: Run) -> str:
+    best, rate = run.search.best, run.search.ledger.evaluations / run.seconds
+    return f"best {number_text(best.fitness if best else None)}  {_rate_text(rate)} evaluations/s"
 
 
 def _rich_bar() -> Any:
@@ -114,6 +117,8 @@ def _rich_bar() -> Any:
         progress.TextColumn("{task.description}", markup=False),
         console=Console(stderr=True),
         transient=True,
+        # Its own thread would rule out forking the workers.
+        auto_refresh=False,
     )
     bar.add_task("starting", total=1.0)
     return bar

@@ -1,6 +1,15 @@
-"""Plain-text layout, for commands that cannot afford to import rich."""
+"""Plain text for the terminal, for commands that cannot afford to import rich."""
 
+import sys
 from collections.abc import Sequence
+from functools import cache
+
+
+def say(message: str) -> None:
+    print(message, file=sys.stderr, flush=True)
+
+
+say_once = cache(say)
 
 
 def aligned(rows: Sequence[Sequence[str]]) -> str:

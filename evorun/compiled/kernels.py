@@ -18,6 +18,7 @@ if "+avx512f" in get_host_cpu_features() and numba.config.CPU_FEATURES is None:
     numba.config.CPU_FEATURES = get_host_cpu_features() + ",+prefer-256-bit"
 
 COMPILER_VERSION: str = numba.__version__
+PROCESSOR: str = llvmlite.binding.get_host_cpu_name()
 
 P = ParamSpec("P")
 R = TypeVar("R")

@@ -16,6 +16,14 @@ class Team(Struct):
         numba.set_num_threads(self.threads)
 
 
+def threads_launched() -> bool:
+    """Once they are, a forked child cannot use threads of its own."""
+    try:
+        return bool(numba.threading_layer())
+    except ValueError:
+        return False
+
+
 def _spread(work: Routine, pieces: int) -> None:
     for piece in numba.prange(pieces):
         work(numba.int64(piece))

@@ -1,5 +1,6 @@
 """Keeping compilation out of measured time, and telling the user when it happens."""
 
+import os
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -36,19 +37,20 @@ def working_seconds() -> float:
 
 
 class _FirstCompilation(event.Listener):
-    def __init__(self, announce: Callable[[], None]) -> None:
-        self.pending = [announce]
+    def __init__(self, announce: Callable[[str], None]) -> None:
+        # A forked child inherits this listener, but speaks through its own.
+        self.pending = {os.getpid(): announce}
 
     def on_start(self, _: Any) -> None:
-        if self.pending:
-            self.pending.pop()()
+        if announce := self.pending.pop(os.getpid(), None):
+            announce("Compiling what this run uses. This happens once, and is cached.")
 
     def on_end(self, _: Any) -> None:
         """Nothing to add."""
 
 
 @contextmanager
-def announcing_compilation(announce: Callable[[], None]) -> Iterator[None]:
+def announcing_compilation(announce: Callable[[str], None]) -> Iterator[None]:
     """Call `announce` once, if a kernel is missing from the cache."""
     with event.install_listener("numba:compile", _FirstCompilation(announce)):
         yield

@@ -75,6 +75,11 @@ class Problem(Settings):
         return 1
 
     @property
+    def best_possible(self) -> float | None:
+        """The optimal fitness, if it is known. Reports measure success against it."""
+        return None
+
+    @property
     def default_evaluations(self) -> int:
         return min(10_000 * self.space.length, 1_000_000)
 
@@ -204,6 +209,11 @@ class Algorithm(Part):
     @property
     def max_objectives(self) -> int:
         return 1
+
+    @property
+    def inner_work(self) -> bool:
+        """Whether it does work that evaluations do not count, so that reports rank by time too."""
+        return False
 
     @property
     def max_threads(self) -> int:

@@ -35,6 +35,11 @@ class Termination(Settings):
     def deadline(self) -> float:
         return np.inf if self.replay_evaluations or self.seconds is None else self.seconds
 
+    def evaluations_within(self, generation_size: int) -> int | None:
+        """The budget as a count of evaluations. None if only the clock limits the run."""
+        budgets = (self.evaluations, (self.generations or 0) * generation_size)
+        return min(filter(None, budgets), default=None)
+
     def limits(self, sign: float) -> "Limits":
         return Limits(
             evaluations=min(self.evaluations or MAX_COUNT, self.replay_evaluations or MAX_COUNT),

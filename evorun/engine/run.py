@@ -49,6 +49,8 @@ class Provenance:
     inputs: dict[str, str]
     # The settings that decide the run's course, by dotted key.
     identity: dict[str, Any]
+    # The same for runs that differ in nothing but their seed.
+    fingerprint: str
     # Time spent on reading the input, before the run was made.
     setup_seconds: float
 
@@ -76,6 +78,16 @@ class Run:
     @property
     def seconds(self) -> float:
         return self._clock_offset + working_seconds()
+
+    @property
+    def share_done(self) -> float:
+        ledger, limits = self.search.ledger, self.search.loop.limits
+        shares = (
+            ledger.evaluations / limits.evaluations,
+            ledger.generations / limits.generations,
+            self.seconds / self.experiment.termination.deadline,
+        )
+        return min(1.0, max(shares))
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -190,7 +202,7 @@ class Run:
         if self.search.ledger.pending and not isinstance(error, OSError):
             self._write_logs()
             self._write_checkpoint()
-        return self._write_results("failed", "error", error=_first_line(error))
+        return self._write_results("failed", "error", error=first_line(error))
 
     def _write_results(self, status: str, reason: str | None, **extra: str) -> dict[str, Any]:
         problem, metrics = self.experiment.problem, {}
@@ -210,7 +222,7 @@ class Run:
 
     def _summary(self, status: str, reason: str | None) -> dict[str, Any]:
         search, best = self.search, self.search.best
-        return _blank_summary(self.experiment, self.seed, self.provenance) | {
+        return waiting_summary(self.experiment, self.seed, self.provenance) | {
             "status": status,
             "best_fitness": best.fitness if best else None,
             "feasible": best is not None and best.violation == 0,
@@ -224,10 +236,10 @@ class Run:
         }
 
 
-def _blank_summary(experiment: Experiment, seed: int, provenance: Provenance) -> dict[str, Any]:
-    """The summary of a run that failed before its first evaluation."""
+def waiting_summary(experiment: Experiment, seed: int, provenance: Provenance) -> dict[str, Any]:
+    """The summary of a run before its first evaluation."""
     return {
-        "status": "failed",
+        "status": "waiting",
         "problem": provenance.problem,
         "algorithm": provenance.algorithm,
         "seed": seed,
@@ -238,35 +250,17 @@ def _blank_summary(experiment: Experiment, seed: int, provenance: Provenance) ->
         "invalid_evaluations": 0,
         "generations": 0,
         "seconds": 0.0,
-        "stop_reason": "error",
+        "stop_reason": None,
         "metrics": {},
+        "optimum": experiment.problem.best_possible,
+        "inner_work": experiment.algorithm.inner_work,
         "compiled": False,
         "notes": (),
         "versions": VERSIONS,
         "inputs": provenance.inputs,
+        "fingerprint": provenance.fingerprint,
     }
 
 
-def _first_line(error: Exception) -> str:
+def first_line(error: Exception) -> str:
     return f"{type(error).__name__}: {error}".splitlines()[0]
-
-
-def run_in_folder(
-    experiment: Experiment,
-    seed: int,
-    provenance: Provenance,
-    folder: RunFolder,
-    cores: int,
-    monitor: Monitor,
-) -> dict[str, Any]:
-    """The run's summary. A plug-in that cannot even start gives a failed one."""
-    try:
-        run = Run(experiment, seed, provenance, folder, cores)
-    except Exception as error:
-        folder.log(traceback.format_exc())
-        summary = _blank_summary(experiment, seed, provenance) | {"error": _first_line(error)}
-        # What an earlier command achieved here still stands.
-        if folder.read_summary() is None:
-            folder.write_summary(summary)
-        return summary
-    return run.execute(monitor)

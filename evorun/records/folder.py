@@ -28,6 +28,8 @@ RESERVED_NAMES = (
     "runs.csv",
     "study.json",
 )
+# Settings that have no bearing on a run's outcome.
+INCIDENTAL = ("workers", "report", "output", "repeats", "termination.replay_evaluations")
 SUMMARY_KEYS = (
     "status",
     "problem",
@@ -42,6 +44,10 @@ SUMMARY_KEYS = (
 )
 
 
+class BusyError(InputError):
+    """Another process holds the folder."""
+
+
 @contextmanager
 def exclusive_use(folder: Path) -> Iterator[None]:
     """The system frees the lock when its process ends, however that happens."""
@@ -49,7 +55,7 @@ def exclusive_use(folder: Path) -> Iterator[None]:
     try:
         lock.acquire()
     except filelock.Timeout:
-        raise InputError(f"Another evorun command is working in {folder}.") from None
+        raise BusyError(f"Another evorun command is working in {folder}.") from None
     try:
         yield
     finally:
@@ -76,12 +82,13 @@ class RunFolder:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.config = path / "config.yaml"
+        self.log_file = path / "run.log"
         self.best = path / "best"
         self.solution = self.best / "solution.json"
         self.checkpoints = (path / "checkpoint.npz", path / "checkpoint.previous.npz")
 
-    def write_config(self, config: dict[str, Any]) -> None:
-        write_whole(self.config, config_text(config))
+    def write_config(self, text_without_seed: str, seed: int) -> None:
+        write_whole(self.config, f"{text_without_seed}seed: {seed}\n")
 
     def write_summary(self, summary: dict[str, Any]) -> None:
         write_record(self.path / "summary.json", summary)
@@ -89,7 +96,15 @@ class RunFolder:
     def read_summary(self) -> dict[str, Any] | None:
         """None if the run has not begun."""
         path = self.path / "summary.json"
-        required = (*SUMMARY_KEYS, "metrics", "inputs")
+        required = (
+            *SUMMARY_KEYS,
+            "direction",
+            "metrics",
+            "inputs",
+            "fingerprint",
+            "optimum",
+            "inner_work",
+        )
         return read_record(path, *required) if path.exists() else None
 
     def write_best(self, record: dict[str, Any], artifacts: dict[str, str]) -> None:
@@ -107,5 +122,5 @@ class RunFolder:
         draft.replace(newest)
 
     def log(self, message: str) -> None:
-        with (self.path / "run.log").open("a", encoding="utf-8") as file:
+        with self.log_file.open("a", encoding="utf-8") as file:
             file.write(f"{datetime.now():%Y-%m-%d %H:%M:%S} {message}\n")

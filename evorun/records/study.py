@@ -6,15 +6,50 @@ from pathlib import Path
 from typing import Any
 
 from evorun.errors import InputError
-from evorun.records.files import csv_text, read_record, write_record, write_whole
-from evorun.records.folder import SUMMARY_KEYS, RunFolder, exclusive_use
+from evorun.records.files import read_record, write_record
+from evorun.records.folder import RunFolder, exclusive_use
+
+Summary = dict[str, Any]
+
+
+@dataclass(frozen=True, eq=False)
+class Recipe:
+    """What the runs of one configuration share."""
+
+    # The values that the sweep gave them.
+    swept: dict[str, Any]
+    # config.yaml, but for the seed.
+    config: str
+    # summary.json before a run begins.
+    summary: Summary
 
 
 @dataclass(frozen=True)
 class Member:
+    """A run of a study. Its folder is made when it begins; until then the recipe stands for it."""
+
     folder: RunFolder
-    # The values that the sweep gave this run.
-    swept: dict[str, Any]
+    seed: int
+    recipe: Recipe
+
+    def summary(self) -> Summary:
+        if summary := self.folder.read_summary():
+            return summary
+        if not self.recipe.summary:
+            path = self.folder.path
+            raise InputError(f"{path} has not begun. Run it with: evorun resume {path}")
+        return self.recipe.summary | {"seed": self.seed}
+
+    def make_folder(self) -> None:
+        if not self.folder.config.exists():
+            self.folder.path.mkdir(exist_ok=True)
+            self.folder.write_config(self.recipe.config, self.seed)
+
+    def record_failure(self, cause: str) -> Summary:
+        """What the run had achieved still stands."""
+        summary = self.summary() | {"status": "failed", "stop_reason": "error", "error": cause}
+        self.folder.write_summary(summary)
+        return summary
 
 
 def report_page(path: Path) -> Path:
@@ -25,32 +60,54 @@ def is_study(path: Path) -> bool:
     return (path / "study.json").is_file()
 
 
+def is_run(path: Path) -> bool:
+    return RunFolder(path).config.is_file()
+
+
 def exclusive_study(path: Path) -> AbstractContextManager[None]:
     """A lone run has only its own lock, which is taken while it runs."""
     return exclusive_use(path) if is_study(path) else nullcontext()
 
 
 def write_study(path: Path, members: list[Member]) -> None:
-    write_record(path / "study.json", {"runs": {m.folder.path.name: m.swept for m in members}})
+    places = {recipe: at for at, recipe in enumerate(dict.fromkeys(m.recipe for m in members))}
+    runs = {m.folder.path.name: {"recipe": places[m.recipe], "seed": m.seed} for m in members}
+    write_record(path / "study.json", {"recipes": list(map(vars, places)), "runs": runs})
+
+
+def _listed_members(path: Path) -> list[Member]:
+    index = path / "study.json"
+    record = read_record(index, "recipes", "runs")
+    try:
+        recipes = [Recipe(**recipe) for recipe in record["recipes"]]
+        members = {
+            name: Member(RunFolder(path / name), int(run["seed"]), recipes[run["recipe"]])
+            for name, run in record["runs"].items()
+        }
+    except (AttributeError, LookupError, TypeError, ValueError) as error:
+        raise InputError(f"{index} cannot be read: it is damaged ({error!r}).") from error
+    if strays := [name for name in members if Path(name).name != name or name in ("", "..")]:
+        raise InputError(f"{index} lists {strays[0]}, which is not a subfolder.")
+    return list(members.values())
 
 
 def members_of(path: Path) -> list[Member]:
     """The runs of a study, or the one run that the folder is."""
     if is_study(path):
-        runs = read_record(path / "study.json", "runs")["runs"]
-        if strays := [name for name in runs if Path(name).name != name or name in ("", "..")]:
-            raise InputError(f"{path / 'study.json'} lists {strays[0]}, which is not a subfolder.")
-        return [Member(RunFolder(path / name), swept) for name, swept in runs.items()]
-    if not RunFolder(path).config.is_file():
+        return _listed_members(path)
+    if not is_run(path):
         raise InputError(f"{path} is not a run folder: it has no config.yaml or study.json.")
-    return [Member(RunFolder(path), {})]
+    return [Member(RunFolder(path), 0, Recipe({}, "", {}))]
 
 
-def write_runs_table(path: Path) -> None:
-    rows = []
-    for member in members_of(path):
-        summary = member.folder.read_summary() or {"status": "waiting", "metrics": {}}
-        outcome = {key: summary.get(key) for key in SUMMARY_KEYS}
-        rows.append({"run": member.folder.path.name} | member.swept | outcome | summary["metrics"])
-    header = list(dict.fromkeys(key for row in rows for key in row))
-    write_whole(path / "runs.csv", csv_text([header, *(list(map(r.get, header)) for r in rows)]))
+def members_under(paths: list[Path]) -> list[Member]:
+    """The runs of these runs, studies, and plain folders that hold either. Each comes once."""
+    found: dict[Path, Member] = {}
+    for path in paths:
+        plain = path.is_dir() and not (is_study(path) or is_run(path))
+        inside = [p for p in sorted(path.iterdir()) if is_study(p) or is_run(p)] if plain else []
+        for place in inside or [path]:
+            resolved, study = place.resolve(), is_study(place)
+            for member in members_of(place):
+                found.setdefault(resolved / member.folder.path.name if study else resolved, member)
+    return list(found.values())

@@ -4,7 +4,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from evorun.analysis.schema_plot import schema_counts
+from evorun.analysis.report.schema_plot import schema_counts
 from evorun.analysis.schema_views import short_label
 from evorun.compiled import Routine
 from evorun.engine.search import Search

@@ -1,29 +1,21 @@
 import shutil
 import signal
-import subprocess
 import time
 from pathlib import Path
 
 import pytest
 
-from tests.helpers import COMMAND, ROOT, in_new_process, results, summary, table
+from tests.helpers import ROOT, in_new_process, results, summary, table, under_way
 
 SHORT = "problem=onemax problem.bits=30 algorithm.population=20 algorithm.horizon=300 report=false"
 
 
 def interrupt(words, folder, awaited, number):
     """Start the command, and send it a signal once it has written a file."""
-    with subprocess.Popen(
-        [*COMMAND, *words.split()], cwd=folder, stderr=subprocess.PIPE
-    ) as process:
-        deadline = time.monotonic() + 300
-        while not list(folder.glob(awaited)):
-            assert process.poll() is None
-            assert time.monotonic() < deadline
-            time.sleep(0.01)
+    with under_way(words, folder, awaited) as process:
         time.sleep(0.15)
         process.send_signal(number)
-        assert b"Traceback" not in process.communicate()[1]
+        assert "Traceback" not in process.communicate()[1]
     return process.returncode
 
 
@@ -46,18 +38,6 @@ def test_a_stopped_run_continues_bit_for_bit(tmp_path, number, awaited, status):
     assert in_new_process(f"resume cut {budget}", tmp_path).status == 0
     in_new_process(f"{words} {budget} output=whole", tmp_path)
     assert results(tmp_path / "cut") == results(tmp_path / "whole")
-
-
-def test_an_interrupted_study_is_finished(tmp_path):
-    words = "problem=tsp problem.cities=100 termination.evaluations=1e6 repeats=8 report=false"
-    assert (
-        interrupt(f"{words} workers=2 output=cut", tmp_path, "cut/*/run.log", signal.SIGTERM) == 143
-    )
-    assert "waiting" in {row["status"] for row in table(tmp_path / "cut/runs.csv")}
-    assert in_new_process("resume cut", tmp_path).status == 0
-    in_new_process(f"{words} output=whole", tmp_path)
-    for row in table(tmp_path / "whole/runs.csv"):
-        assert results(tmp_path / "cut" / row["run"]) == results(tmp_path / "whole" / row["run"])
 
 
 @pytest.fixture

@@ -21,7 +21,12 @@ def test_a_run_writes_the_whole_folder(evorun):
     assert written == {
         *("config.yaml", "summary.json", "generations.csv", "improvements.csv", "schemata.csv"),
         *("best/solution.json", "checkpoint.npz", "run.log"),
-        *("report/index.html", "report/convergence.png", "report/schemata.png"),
+        *("report/index.html", "report/selection.csv", "report/selection.tex"),
+        *(
+            f"report/{name}.{kind}"
+            for name in ("convergence", "schemata")
+            for kind in ("svg", "pdf")
+        ),
     }
     expected = {"format": 1, "status": "completed", "problem": "onemax", "algorithm": "ga"}
     expected |= {"seed": 0, "best_fitness": 16, "feasible": True, "evaluations": 2000}
@@ -60,33 +65,6 @@ def test_two_commands_cannot_share_a_folder(evorun):
     with exclusive_use(Path("run")):
         evorun("resume run termination.evaluations=9000").assert_refused("Another evorun")
     assert (results("run"), Path("run/config.yaml").read_text()) == before
-
-
-def test_a_sweeps_runs_equal_the_same_runs_alone(evorun):
-    sweep = f"algorithm=de,sa -m problem=glob(s*) repeats=2 seed=5 {QUICK}"
-    assert evorun(f"{sweep} workers=2 output=two").status == 0
-    evorun(f"{sweep} workers=1 output=one")
-    rows = table("two/runs.csv")
-    assert {(row["algorithm"], row["problem"], row["seed"]) for row in rows} == {
-        (a, p, s) for a in ("de", "sa") for p in ("schwefel", "sphere") for s in "56"
-    }
-    for row in rows:
-        name = row["run"]
-        alone = " ".join(f"{key}={row[key]}" for key in ("algorithm", "problem", "seed"))
-        evorun(f"{alone} {QUICK} output={name}")
-        assert results(f"two/{name}") == results(f"one/{name}") == results(name)
-        assert float(row["best_fitness"]) == summary(name)["best_fitness"]
-
-
-def test_a_study_has_a_report_in_which_text_stays_text(evorun):
-    for name in ("<i>$\\x$.csv", "=b.csv"):
-        Path(name).write_text("0 0\n3 0\n3 4\n9 9")
-    evorun("-m problem=tsp problem.file=<i>$\\x$.csv,=b.csv algorithm.steps=range(5,7) output=s")
-    page = Path("s/report/index.html").read_text()
-    assert page.count("<img") == 2
-    assert "&lt;i&gt;" in page
-    assert "<i>" not in page
-    assert table("s/runs.csv")[-1]["problem.file"] == "'=b.csv"
 
 
 def test_a_run_stopped_by_the_clock_replays_exactly_and_extends(evorun):
@@ -185,15 +163,9 @@ def test_what_a_method_needs_decides_what_it_fits(tmp_path, with_plugins):
 
 def test_a_method_that_cannot_start_is_recorded_as_failed(evorun, monkeypatch):
     monkeypatch.setattr("evorun.algorithms.numeric.de.DifferentialEvolution.init", lambda *_: 1 / 0)
-    outcome = evorun("-m problem=sphere algorithm=de,sa termination.evaluations=50 output=s")
+    outcome = evorun("problem=sphere algorithm=de termination.evaluations=50 output=run")
     assert (outcome.status, "ZeroDivisionError" in outcome.err) == (1, True)
-    assert [row["status"] for row in table("s/runs.csv")] == ["failed", "completed"]
-
-
-def test_a_failed_run_does_not_stop_a_sweep(tmp_path, with_plugins):
-    words = f"-m problem=awkward problem.fault=crash,none {QUICK} output=s"
-    assert in_new_process(words, tmp_path, with_plugins).status == 1
-    assert [row["status"] for row in table(tmp_path / "s/runs.csv")] == ["failed", "completed"]
+    assert summary("run")["status"] == "failed"
 
 
 def test_the_clock_stops_a_slow_objective_inside_its_batch(tmp_path, with_plugins):

@@ -62,7 +62,8 @@ def _rescore(folder: RunFolder, problem: Problem, summary: dict[str, Any]) -> fl
 
 
 def _verify_run(folder: RunFolder, moved: Layer) -> float:
-    if (summary := folder.read_summary()) is None:
+    summary = folder.read_summary()
+    if summary is None or summary["status"] == "waiting":
         raise MismatchError("it has not begun")
     config = compose(overlay(load_experiment(folder.config), moved))
     problem = build(registry.find("problem", str(choice(config, "problem"))), config, "problem")

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.ticker import MaxNLocator
 from scipy.special import stdtrit
 
@@ -38,7 +39,7 @@ def schema_counts(runs: Sequence[Path], maximize: bool) -> Figure | None:
     counts = pd.DataFrame(rows, columns=["schema", "generation", *CURVES])
     tallest = max(1, counts["next_count"].max())
     height = -(-len(schemata) // PANELS_PER_ROW)
-    figure = Figure(figsize=(7, 0.8 + 2.2 * height), layout="constrained")
+    figure = Figure(figsize=(7, 0.8 + 2.2 * height), layout=ConstrainedLayoutEngine(hspace=0.08))
     for place, schema in enumerate(schemata, start=1):
         axes = figure.add_subplot(height, min(len(schemata), PANELS_PER_ROW), place)
         by_generation = counts[counts["schema"] == schema].groupby("generation")

@@ -1,0 +1,166 @@
+"""How runs got on over time: convergence, success and running time (Hansen et al. 2021, COCO)."""
+
+import io
+from dataclasses import dataclass
+
+import numpy as np
+
+from evorun.analysis.study import Cell, Numbers, StudiedRun, quantiles
+from evorun.errors import InputError
+from evorun.records.logs import sampled_log
+
+PRECISION = 1e-8
+TARGETS = 51
+# How far above a known optimum COCO's easiest target lies.
+WIDEST_GAP = 1e2
+CURVE_POINTS = 100
+RUNS_FOR_SCALE = 20
+CLOCK_ROWS = 50
+QUARTILES = (0.25, 0.5, 0.75)
+
+
+@dataclass(frozen=True)
+class Trace:
+    """A run's feasible best so far, at each of its improvements."""
+
+    evaluations: Numbers
+    costs: Numbers
+
+    def costs_at(self, evaluations: Numbers) -> Numbers:
+        return np.append(np.inf, self.costs)[self.evaluations.searchsorted(evaluations, "right")]
+
+    def first_hits(self, targets: Numbers) -> Numbers:
+        """The evaluations that each target took. Infinite if it was never reached."""
+        return np.append(self.evaluations, np.inf)[(-self.costs).searchsorted(-targets)]
+
+
+def _columns(run: StudiedRun, name: str, source: io.BytesIO, wanted: tuple[int, ...]) -> Numbers:
+    try:
+        return np.loadtxt(source, delimiter=",", skiprows=1, usecols=wanted, ndmin=2).T
+    except ValueError as error:
+        raise InputError(f"{run.folder.path / name} cannot be read: {error}") from error
+
+
+def read_trace(run: StudiedRun, sign: float) -> Trace:
+    source = io.BytesIO((run.folder.path / "improvements.csv").read_bytes())
+    evaluations, fitness, violations = _columns(run, "improvements.csv", source, (0, 1, 2))
+    return Trace(evaluations[violations == 0], sign * fitness[violations == 0])
+
+
+def evaluations_by(run: StudiedRun, seconds: Numbers) -> Numbers:
+    source = sampled_log(run.folder.path / "generations.csv", CLOCK_ROWS)
+    evaluations, clock = _columns(run, "generations.csv", source, (1, 2))
+    return np.interp(seconds, np.append(0, clock), np.append(0, evaluations))
+
+
+def expected_running_time(hits: Numbers, spent: Numbers) -> float:
+    """All evaluations spent before success, in failed runs too, for each success."""
+    successes = np.isfinite(hits).sum()
+    return float(np.minimum(hits, spent).sum() / successes) if successes else np.inf
+
+
+@dataclass(frozen=True)
+class Goal:
+    """What counts as success on one problem, as costs."""
+
+    target: float
+    origin: str
+    # From easy to hard, for the ECDF.
+    ladder: Numbers
+
+
+def _ladder(cells: list[Cell], floor: float, floor_is_optimum: bool) -> Numbers:
+    runs = [run for cell in cells for run in cell.runs]
+    sampled = runs[:: max(1, len(runs) // RUNS_FOR_SCALE)]
+    starts = np.concatenate([read_trace(run, cells[0].sign).costs[:1] for run in sampled])
+    finals = np.concatenate([cell.costs for cell in cells])
+    gaps = np.concatenate([finals[np.isfinite(finals)], starts]) - floor
+    if floor_is_optimum and (gaps != gaps.round()).any():
+        return floor + np.geomspace(WIDEST_GAP, PRECISION, TARGETS)
+    if not (gaps > 0).any():
+        return np.full(TARGETS, floor)
+    widest = max(float(np.median(starts - floor)) if len(starts) else 0.0, gaps[gaps > 0].min())
+    narrowest = max(gaps[gaps > 0].min(), widest * PRECISION / WIDEST_GAP)
+    return floor + np.append(np.geomspace(widest, narrowest, TARGETS - 1), 0.0)
+
+
+def goal_of(cells: list[Cell], chosen: float | None) -> Goal:
+    """The target that was asked for; or the runs' own; or the optimum; or the best of any run."""
+    sign, optimum = cells[0].sign, cells[0].runs[0].summary["optimum"]
+    found = min(float(cell.costs.min()) for cell in cells)
+    floor = sign * optimum if optimum is not None else found if found < np.inf else 0.0
+    ladder = _ladder(cells, floor, optimum is not None)
+    own = [cell.setup.settings.get("termination.target") for cell in cells]
+    if stops := [sign * target for target in own if target is not None]:
+        # A run that has stopped at its target has not failed the harder ones.
+        ladder = np.unique(np.maximum(ladder, max(stops)))[::-1]
+    if chosen is not None:
+        return Goal(sign * chosen, "chosen", ladder)
+    if stops:
+        return Goal(max(stops), "termination.target", ladder)
+    if optimum is not None:
+        return Goal(floor + PRECISION, "optimum", ladder)
+    return Goal(floor + PRECISION * min(1.0, abs(floor)), "best found", ladder)
+
+
+@dataclass(frozen=True)
+class Course:
+    """The quartiles of a cell's best costs so far, a row for each, at these moments."""
+
+    moments: Numbers
+    quartiles: Numbers
+
+
+@dataclass(frozen=True)
+class Runtimes:
+    goal: Goal
+    # The evaluations that each run took to reach the target, and each rung of the ladder.
+    hits: Numbers
+    ladder_hits: Numbers
+    by_evaluations: Course
+    by_seconds: Course | None
+    # The median cost when the quickest method's median run had ended.
+    cost_in_equal_time: float
+
+
+def _cell_runtimes(cell: Cell, goal: Goal, evaluations: Numbers, seconds: Numbers) -> Runtimes:
+    hits, curves, timed = [], [], []
+    for run in cell.runs:
+        trace = read_trace(run, cell.sign)
+        hits.append(trace.first_hits(np.append(goal.target, goal.ladder)))
+        curves.append(trace.costs_at(evaluations))
+        if len(seconds):
+            timed.append(trace.costs_at(evaluations_by(run, seconds)))
+    by_seconds, in_equal_time = None, np.nan
+    if timed:
+        quartiles = quantiles(np.array(timed), QUARTILES)
+        by_seconds = Course(seconds[1:], quartiles[:, 1:])
+        in_equal_time = max(quartiles[1, 0], cell.merit_floor)
+    by_evaluations = Course(evaluations, quantiles(np.array(curves), QUARTILES))
+    table = np.array(hits)
+    return Runtimes(goal, table[:, 0], table[:, 1:], by_evaluations, by_seconds, in_equal_time)
+
+
+def runtimes_on(
+    cells: list[Cell], chosen_target: float | None, timed: bool
+) -> dict[Cell, Runtimes]:
+    """For the cells of one problem. Each log is read once and not kept."""
+    goal = goal_of(cells, chosen_target)
+    spent = max(cell.column("evaluations").max() for cell in cells)
+    evaluations = np.unique(np.linspace(1, spent, CURVE_POINTS).round())
+    seconds = np.zeros(0)
+    if timed:
+        taken = [cell.column("seconds") for cell in cells]
+        shortest, longest = min(map(np.median, taken)), max(map(np.max, taken))
+        seconds = np.append(shortest, np.geomspace(shortest / 30, longest, CURVE_POINTS))
+    return {cell: _cell_runtimes(cell, goal, evaluations, seconds) for cell in cells}
+
+
+def ecdf(runtimes: list[Runtimes], evaluations: Numbers) -> Numbers:
+    """The share of targets reached by each moment: a mean over runs, then over problems."""
+    shares = [
+        np.sort(each.ladder_hits, axis=None).searchsorted(evaluations, "right")
+        / each.ladder_hits.size
+        for each in runtimes
+    ]
+    return np.array(np.mean(shares, axis=0))

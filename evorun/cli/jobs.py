@@ -1,0 +1,58 @@
+"""Carrying out one planned run, in whichever process has been given it."""
+
+import traceback
+from collections.abc import Iterable
+
+import yaml
+
+from evorun.cli.compose import compose
+from evorun.cli.layers import merged
+from evorun.cli.plan import LoadedProblems, Plan, make_plan
+from evorun.engine.run import Monitor, Run, first_line
+from evorun.errors import InputError
+from evorun.records.folder import config_text, exclusive_use
+from evorun.records.study import Member, Recipe, Summary
+
+
+class Plans:
+    """The plan of each recipe, made when it is first needed unless it is at hand."""
+
+    def __init__(self, ready: Iterable[Plan] = ()) -> None:
+        self._known = {plan.fingerprint: plan for plan in ready}
+        self._loaded: LoadedProblems = {}
+
+    def of(self, recipe: Recipe) -> Plan:
+        fingerprint = recipe.summary["fingerprint"]
+        if fingerprint not in self._known:
+            plan = make_plan(compose(yaml.safe_load(recipe.config)), self._loaded)
+            if plan.fingerprint != fingerprint:
+                raise InputError("an input file or a plug-in has changed since the run was planned")
+            self._known[fingerprint] = plan
+        return self._known[fingerprint]
+
+
+def carry_out(member: Member, plans: Plans, cores: int, monitor: Monitor) -> Summary:
+    folder, seed = member.folder, member.seed
+    member.make_folder()
+    with exclusive_use(folder.path):
+        # A cluster job that starts again meets the runs that it finished before.
+        if (summary := member.summary())["status"] == "completed":
+            return summary
+        try:
+            plan = plans.of(member.recipe)
+            run = Run(plan.experiment, seed, plan.provenance(seed), folder, cores)
+        except Exception as error:
+            folder.log(traceback.format_exc())
+            return member.record_failure(first_line(error))
+        summary = run.execute(monitor)
+        if summary["stop_reason"] == "seconds":
+            replay = {"termination": {"replay_evaluations": summary["evaluations"]}}
+            folder.write_config(config_text(merged(plan.config, replay)), seed)
+    return summary
+
+
+def failure_text(member: Member, summary: Summary) -> str | None:
+    if summary["status"] != "failed":
+        return None
+    cause = summary.get("error", "every evaluation gave NaN or infinity")
+    return f"{member.folder.path} failed: {cause}. See its run.log."

@@ -1,0 +1,77 @@
+"""From what the user asked for to the runs that it stands for."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import Any
+
+from evorun.cli.compose import compose
+from evorun.cli.experiment_file import load_experiment, packaged_experiment
+from evorun.cli.layers import Layer, layer_of, overlay
+from evorun.cli.overrides import MAX_RUNS, combinations
+from evorun.cli.plan import LoadedProblems, Plan, make_plan
+from evorun.errors import InputError, MisfitError
+
+# These concern the command, not any one run.
+SHARED_OPTIONS = ("output", "workers", "report", "fail_fast", "hydra")
+
+
+@dataclass(frozen=True)
+class Combination:
+    plan: Plan
+    # The values that the sweep gave it.
+    swept: dict[str, Any]
+
+    @property
+    def seeds(self) -> range:
+        options = self.plan.options
+        return range(options.seed, options.seed + options.repeats)
+
+    @property
+    def label(self) -> str:
+        return f"{self.plan.config['problem']['name']}-{self.plan.config['algorithm']['name']}"
+
+
+@dataclass(frozen=True)
+class Sweep:
+    combinations: list[Combination]
+    # Why each pairing that is left out does not fit.
+    misfits: list[str]
+
+
+def _check_whole(planned: list[Combination]) -> None:
+    if sum(len(combination.seeds) for combination in planned) > MAX_RUNS:
+        raise InputError(f"The sweep has more than the limit of {MAX_RUNS:,} runs.")
+    for key in SHARED_OPTIONS:
+        if len({str(getattr(c.plan.options, key)) for c in planned}) > 1:
+            raise InputError(f"{key} must be the same for a whole sweep.")
+    # The same run twice would pass for two samples.
+    counts = Counter((c.plan.fingerprint, c.label, seed) for c in planned for seed in c.seeds)
+    (_, label, seed), count = counts.most_common(1)[0]
+    if count > 1:
+        raise InputError(
+            f"The sweep has {label} with seed {seed} more than once. Remove the repeated "
+            "value, or space swept seeds at least `repeats` apart."
+        )
+
+
+def plan_sweep(from_file: Layer, overrides: dict[str, list[Any]]) -> Sweep:
+    loaded: LoadedProblems = {}
+    planned, misfits = [], []
+    for values in combinations(overrides):
+        swept = {key: value for key, value in values.items() if len(overrides[key]) > 1}
+        preset = values.pop("experiment", None)
+        base = overlay(load_experiment(packaged_experiment(preset)) if preset else {}, from_file)
+        try:
+            plan = make_plan(compose(overlay(base, layer_of(values))), loaded)
+        except MisfitError as misfit:
+            misfits.append(str(misfit))
+        except InputError as error:
+            chosen = [f"{key}={swept[key]}" for key in ("problem", "algorithm") if key in swept]
+            raise InputError(f"With {' '.join(chosen)}: {error}" if chosen else error) from error
+        else:
+            planned.append(Combination(plan, swept))
+    misfits = list(dict.fromkeys(misfits))
+    if not planned:
+        raise InputError("\n".join(misfits))
+    _check_whole(planned)
+    return Sweep(planned, misfits)

@@ -1,0 +1,31 @@
+# evorun's own gate, with an entry or more for each family of problems.
+# After a deliberate change: evorun check tests/regression.yaml --update
+checks:
+  de solves the sphere:
+    experiment:
+      problem: {name: sphere, dimension: 10}
+      algorithm: de
+      termination: {evaluations: 40000}
+      repeats: 5
+    threshold: 1e-8
+  ga on rastrigin:
+    experiment: {problem: rastrigin, algorithm: ga, termination.evaluations: 30000, repeats: 20}
+    baseline: statistical
+  ga solves onemax:
+    experiment: {problem: onemax, algorithm: ga, termination.target: 100, repeats: 20}
+    metric: evaluations
+    threshold: 5000
+    baseline: statistical
+  eda_tree learns linkage:
+    experiment: {experiment: linkage, repeats: 10}
+    success_rate: 0.8
+  # Whole numbers throughout, so that every processor gives the same runs.
+  random search on the royal road:
+    experiment: {problem: royal_road, algorithm: random, termination.evaluations: 2000, repeats: 3}
+    baseline: exact
+  ga on the knapsack:
+    experiment: {problem: knapsack, algorithm: ga, termination.evaluations: 5000, repeats: 20}
+    baseline: statistical
+  ga on a tour:
+    experiment: {problem: tsp, algorithm: ga, termination.evaluations: 20000, repeats: 20}
+    baseline: statistical
