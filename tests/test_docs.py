@@ -17,6 +17,8 @@ def test_commands_run_and_links_lead_somewhere(evorun, page):
     for block in re.findall(r"```sh\n(.*?)```", text, re.DOTALL):
         for line in block.splitlines():
             assert evorun("", *shlex.split(line, comments=True)[1:]).status == 0, line
+    for block in re.findall(r"```python\n(.*?)```", text, re.DOTALL):
+        exec(block, {})
     for link in re.findall(r"\]\(([^)#]+)", text):
         assert (page.parent / link).exists(), link
 
