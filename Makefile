@@ -28,7 +28,7 @@ bench: .venv/installed
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --editable '.[cluster,test]'
+	$(BIN)/pip install --quiet --editable '.[bbob,cluster,test]'
 	touch $@
 
 clean:

@@ -2,7 +2,7 @@
 
 import math
 
-from evorun.problems.functions import Rastrigin
+from evorun.problems.functions.multimodal import Rastrigin
 
 from evorun.cli.main import main
 from evorun.compiled import summing_kernel

@@ -45,6 +45,10 @@ class Plugin:
     automatic: bool = True
     # True for an algorithm that runs another, chosen as algorithm.method.
     wraps: bool = False
+    # True for an algorithm whose population can take in the members of another.
+    migrates: bool = False
+    # True for a problem that has several objectives, and an algorithm that takes them.
+    several_objectives: bool = False
 
     def load(self) -> Any:
         try:
@@ -101,6 +105,8 @@ def plugins(group: str) -> list[Plugin]:
 def encodings_for(problem: Plugin, algorithm: Plugin) -> list[Plugin]:
     """The encodings that join the two, a direct one first. Empty if they do not fit."""
     if not set(algorithm.needs) <= set(problem.offers):
+        return []
+    if problem.several_objectives and not algorithm.several_objectives:
         return []
     joining = [
         encoding

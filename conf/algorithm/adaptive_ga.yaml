@@ -2,6 +2,7 @@ plugin:
   target: evorun.algorithms.genetic.adaptive_ga:AdaptiveGA
   summary: Genetic algorithm whose rates follow fitness (Srinivas and Patnaik 1994)
   operators: [selection, crossover, mutation]
+  migrates: true
 
 max_mutation_rate: 0.5  # for parents at or below the mean; operators.mutation.rate is the least
 # The rest are as for ga.

@@ -1,8 +1,11 @@
 plugin:
   target: evorun.algorithms.numeric.de:DifferentialEvolution
-  summary: Differential evolution, rand/1/bin (Storn and Price 1997)
+  summary: Differential evolution (Storn and Price 1997)
   genomes: [reals]
+  migrates: true
 
-population: 100  # at least 4
+population: 100
+strategy: rand/1  # or rand/2, best/1, best/2, current-to-best/1, rand-to-best/1
+crossover: binomial  # or exponential
 weight: 0.5  # F, the scale of the difference vector
 crossover_rate: 0.9  # CR, each gene's chance of coming from the mutant

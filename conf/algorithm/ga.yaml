@@ -2,6 +2,7 @@ plugin:
   target: evorun.algorithms.genetic.ga:GeneticAlgorithm
   summary: Genetic algorithm (Holland 1975)
   operators: [selection, crossover, mutation]
+  migrates: true
 
 population: 100
 replacement: generational  # or steady_state, crowding

@@ -4,3 +4,6 @@ plugin:
   spaces: [permutation]
   genomes: [reals]
   prefers: {selection: tournament, crossover: uniform, mutation: gaussian}
+
+# A gene that leaves its bounds: reflect, clip, or midpoint (between the bound and its parent).
+repair: reflect

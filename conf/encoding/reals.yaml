@@ -1,6 +1,9 @@
 plugin:
-  target: evorun.engine.interfaces:Encoding
+  target: evorun.encodings.reals:RealCode
   summary: Real vectors, as they are
   spaces: [reals]
   genomes: [reals]
   prefers: {selection: tournament, crossover: sbx, mutation: gaussian}
+
+# A gene that leaves its bounds: reflect, clip, or midpoint (between the bound and its parent).
+repair: reflect

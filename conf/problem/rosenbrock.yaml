@@ -1,9 +1,11 @@
 plugin:
-  target: evorun.problems.functions:Rosenbrock
+  target: evorun.problems.functions.unimodal:Rosenbrock
   summary: A curved, narrow valley, in [-30, 30]
   spaces: [reals]
-  prefers: {algorithm: de}
+  prefers: {algorithm: portfolio}
 
 dimension: 30
 shift: true  # move the optimum off centre; false is the textbook form
-instance: 1  # picks the shift
+rotate: false  # turn the function about its optimum
+instance: 1  # picks the shift and the rotation
+bounds: null  # [low, high] in place of the usual box

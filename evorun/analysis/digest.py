@@ -34,7 +34,10 @@ def run_facts(folder: RunFolder, summary: Summary, solution_width: int) -> dict[
         facts["best fitness"] += f" ({summary['direction'].replace('ze', 'sed')})"
         if not summary["feasible"]:
             facts["INFEASIBLE"] = f"the least violation found is {number_text(best['violation'])}"
-        facts["solution"] = _solution_text(best["solution"], solution_width)
+        if summary["objectives"] > 1:
+            facts["solution"] = "a front, in best/front.csv; its fitness is its hypervolume"
+        else:
+            facts["solution"] = _solution_text(best["solution"], solution_width)
     for name, value in summary["metrics"].items():
         facts[name.replace("_", " ")] = f"{value:.6g}" if isinstance(value, float) else str(value)
     facts["effort"] = (

@@ -17,7 +17,7 @@ def _default_algorithm(config: Layer, problem: Plugin) -> Plugin:
     encodings = [encoding.name for encoding in registry.encodings_for(problem, preferred)]
     takes_operators = section(config, "operators").keys() <= set(preferred.operators)
     suits = takes_operators and choice(config, "encoding") in (None, *encodings)
-    return preferred if suits else registry.find("algorithm", general)
+    return preferred if suits or problem.several_objectives else registry.find("algorithm", general)
 
 
 def _algorithm(config: Layer, problem: Plugin) -> Plugin:
@@ -44,7 +44,9 @@ def _encoding(config: Layer, problem: Plugin, algorithm: Plugin) -> Plugin:
 
 def _operator(config: Layer, role: str, algorithm: Plugin, encoding: Plugin) -> Plugin:
     group, genome = f"operators/{role}", encoding.genomes[0]
-    preferred = (encoding.prefers | algorithm.prefers).get(role)
+    preferred = algorithm.prefers.get(role)
+    if not preferred or not registry.find(group, preferred).accepts(genome):
+        preferred = encoding.prefers.get(role)
     operator = registry.find(group, choice(config, group) or str(preferred))
     if not operator.accepts(genome):
         fitting = [other for other in registry.plugins(group) if other.accepts(genome)]
@@ -79,11 +81,9 @@ def choose_plugins(config: Layer) -> dict[str, Plugin]:
     named = registry.find("algorithm", choice(config, "algorithm") or algorithm.name)
     if not named.wraps:
         return chosen
-    if "population" not in algorithm.defaults:
-        fitting = [
-            other for other in registry.plugins("algorithm") if "population" in other.defaults
-        ]
+    if not algorithm.migrates:
+        fitting = [other for other in registry.plugins("algorithm") if other.migrates]
         raise MisfitError(
-            f"algorithm.method={algorithm.name} has no population. These do: {_names(fitting)}."
+            f"algorithm.method={algorithm.name} takes no migrants. These do: {_names(fitting)}."
         )
     return chosen | {"algorithm": named, METHOD: algorithm}

@@ -39,7 +39,7 @@ def _cores(work: Work) -> int:
         return chosen
     problems = {id(plan.experiment.problem): plan.experiment.problem for plan in work.plans}
     # A user's own code may not bear being run twice at once.
-    if any(problem.objective().interpreted for problem in problems.values()):
+    if not all(problem.bears_workers for problem in problems.values()):
         return 1
     return usable_cores()
 

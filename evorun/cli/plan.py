@@ -136,15 +136,17 @@ def _check_sizes(name: str, algorithm: Algorithm, problem: Problem, initial: Arr
             f"The problem has {problem.objectives} objectives and algorithm={name} takes "
             f"{algorithm.max_objectives}. Combine them, or choose a method for several."
         )
+    if problem.objectives > 1 and len(problem.reference_point) != problem.objectives:
+        raise InputError(f"The reference point must have {problem.objectives} values.")
     if algorithm.genomes_held * length > MAX_POPULATION_GENES:
         raise InputError(
             f"algorithm={name} would hold {algorithm.genomes_held:,} genomes of {length:,} genes, "
             f"past the limit of {MAX_POPULATION_GENES:,} genes. Lower the population."
         )
-    if count > algorithm.generation_size:
+    if count > algorithm.starting_size:
         raise InputError(
             f"initial has {count} solutions, but a generation of algorithm={name} has room for "
-            f"{algorithm.generation_size}. Enlarge it, or shorten the file."
+            f"{algorithm.starting_size}. Enlarge it, or shorten the file."
         )
 
 

@@ -3,8 +3,8 @@
 import numpy as np
 
 from evorun.compiled import Array, Routine, Struct, kernel
-from evorun.encodings.reals import Reals
-from evorun.engine.interfaces import Encoding, Space
+from evorun.encodings.reals import RealCode, Reals
+from evorun.engine.interfaces import Space
 from evorun.engine.population import copy_genes
 
 
@@ -13,9 +13,9 @@ def _decode(_: Struct, keys: Array, order: Array) -> None:
     copy_genes(np.argsort(keys, kind="mergesort"), order)
 
 
-class RandomKeys(Encoding):
+class RandomKeys(RealCode):
     def genome_space(self, space: Space) -> Reals:
-        return Reals.between(0.0, 1.0, space.length)
+        return super().genome_space(Reals.between(0.0, 1.0, space.length))
 
     def decoder(self, space: Space) -> Routine:
         return Routine(_decode, Struct())

@@ -2,29 +2,58 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from evorun.compiled import Array, Routine, Struct, Word, inline, kernel, summing_kernel
-from evorun.engine.interfaces import Space
+from evorun.engine.interfaces import Encoding, Space
 from evorun.engine.random import Stream, uniform
 from evorun.errors import InputError
+
+# A stray gene comes back inside by a share of its overshoot, plus a share of its parent's distance
+# from the bound.
+REPAIRS = {"reflect": (1.0, 0.0), "clip": (0.0, 0.0), "midpoint": (0.0, 0.5)}
 
 
 class Box(Struct):
     low: Array
     high: Array
+    overshoot_share: float = 1.0
+    parent_share: float = 0.0
 
 
 @inline
-def reflect_into_bounds(box: Box, gene: int | Word, value: float) -> float:
-    """Mirror a stray value in the bound that it crossed. One that is still outside is clipped."""
+def _within(low: float, high: float, value: float, parent: float, shares: Any) -> float:
+    bound = low if value < low else high if value > high else value
+    back = shares[0] * (bound - value) + shares[1] * (parent - bound)
+    value = value if bound == value else bound + back
+    # Clips what is still outside, and NaN.
+    value = value if value > low else low
+    return value if value < high else high
+
+
+@inline
+def repaired(box: Box, gene: int | Word, value: float, parent: float) -> float:
     low, high = box.low[gene], box.high[gene]
-    value = low + (low - value) if value < low else value
-    value = high - (value - high) if value > high else value
-    return float(value if value > low else low)
+    if (low <= value) & (value <= high):
+        return value
+    return _within(low, high, value, parent, (box.overshoot_share, box.parent_share))
+
+
+@inline
+def repair_point(box: Box, point: Array, parent: Array) -> bool:
+    """Whether it needed any repair."""
+    inside = 0
+    for gene in range(len(point)):
+        inside += (box.low[gene] <= point[gene]) & (point[gene] <= box.high[gene])
+    if inside == len(point):
+        return False
+    shares = box.overshoot_share, box.parent_share
+    for gene in range(len(point)):
+        point[gene] = _within(box.low[gene], box.high[gene], point[gene], parent[gene], shares)
+    return True
 
 
 @kernel
@@ -69,8 +98,12 @@ class Boxed(Space):
             )
         return cls(dimension, box)
 
+    @property
+    def ranges(self) -> Array:
+        return np.asarray(self.box.high - self.box.low)
+
     def diversity(self) -> Routine:
-        return Routine(_diversity, _Scales(per_range=1 / (self.box.high - self.box.low)))
+        return Routine(_diversity, _Scales(per_range=1 / self.ranges))
 
     def from_values(self, values: Sequence[float]) -> Array:
         for gene, value in enumerate(values):
@@ -85,3 +118,19 @@ class Reals(Boxed):
 
     def sampler(self) -> Routine:
         return Routine(_sample, self.box)
+
+
+def reals_of(space: Space) -> Reals:
+    assert isinstance(space, Reals)
+    return space
+
+
+class RealCode(Encoding):
+    """Real genomes, with the rule by which every method brings a stray gene back."""
+
+    repair: Literal["reflect", "clip", "midpoint"]
+
+    def genome_space(self, space: Space) -> Reals:
+        box, (overshoot, parent) = reals_of(space).box, REPAIRS[self.repair]
+        ruled = Box(low=box.low, high=box.high, overshoot_share=overshoot, parent_share=parent)
+        return Reals(space.length, ruled)

@@ -2,11 +2,13 @@
 
 import math
 import numbers
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from evorun.compiled import Array, Routine, Several, Struct, inline, kernel
+from evorun.compiled.callbacks import Callback, call_back, callback_to
 from evorun.compiled.parallel import Team, for_each
 from evorun.engine.population import Population
 
@@ -21,19 +23,35 @@ def _score_each(data: _Pointwise, batch: Population, start: int, stop: int) -> N
         batch.costs[member, 0] = data.score(batch.genomes[member])
 
 
-def _call_python(score: Routine, point: Array) -> float:
-    # A copy, so that nothing the function does to its argument reaches the search.
-    value: Any = score(point.copy())
-    if not isinstance(value, numbers.Real):
-        raise TypeError(f"the objective must return a number, but it returned {value!r}")
-    return float(value)
+def _score_each_in_python(score: Routine, batch: Population, start: int, stop: int) -> None:
+    function, data, values = score.function, score.data, []
+    # Rows of a copy, so that nothing the function does to its argument reaches the search.
+    for point in batch.genomes[start:stop].copy():
+        value: Any = function(data, point)
+        if not isinstance(value, float) and not isinstance(value, numbers.Real):
+            raise TypeError(f"the objective must return a number, but it returned {value!r}")
+        values.append(value)
+    batch.costs[start:stop, 0] = values
 
 
 def point_by_point(score: Routine, example: Array) -> Routine:
     """The batch objective that calls `score` on each point."""
     if score.interpreted:
-        score = Routine(_call_python, score)
+        return Routine(_score_each_in_python, score)
     return Routine(_score_each, _Pointwise(score=score.link(example)))
+
+
+@kernel
+def _score_by_callback(callback: Callback, _: Population, start: int, stop: int) -> None:
+    call_back(callback, start, stop)
+
+
+def objective_for(batch: Population, objective: Routine) -> Routine:
+    """Linked for this very batch. Plain Python is called back, so its callers stay compiled."""
+    if objective.interpreted:
+        bound = partial(objective.function, objective.data, batch)
+        objective = Routine(_score_by_callback, callback_to(bound))
+    return objective.link(batch, 0, 0)
 
 
 class _Decoding(Struct):
@@ -60,7 +78,7 @@ def through_decoder(
     )
     data = _Decoding(
         decode=decode.link(batch.genomes[0], point),
-        objective=objective.link(points, 0, 0),
+        objective=objective_for(points, objective),
         points=points,
     )
     return Routine(_decode_and_score, data)

@@ -13,6 +13,7 @@ from evorun.compiled.parallel import Team
 from evorun.engine.evaluation import point_by_point
 from evorun.engine.population import Population, draw_members
 from evorun.engine.random import Stream
+from evorun.errors import InputError
 from evorun.settings import Count, Settings
 
 if TYPE_CHECKING:
@@ -73,6 +74,16 @@ class Problem(Settings):
     @property
     def objectives(self) -> int:
         return 1
+
+    @property
+    def reference_point(self) -> Sequence[float]:
+        """With several objectives: the worst values of interest, which bound the hypervolume."""
+        raise InputError("A problem with several objectives must define reference_point.")
+
+    @property
+    def bears_workers(self) -> bool:
+        """Whether several runs may evaluate it at once when `workers` is not given."""
+        return not self.objective().interpreted
 
     @property
     def best_possible(self) -> float | None:
@@ -142,6 +153,11 @@ class Part(Settings):
         """Fill in the settings that depend on the genome, or raise InputError."""
         return self
 
+    def with_defaults(self, **defaults: Any) -> Self:
+        """Fill in those of these settings that are null."""
+        left_open = {key: value for key, value in defaults.items() if getattr(self, key) is None}
+        return self.model_copy(update=left_open)
+
 
 @dataclass(frozen=True)
 class Task:
@@ -161,9 +177,9 @@ class Task:
     def sampler(self) -> Routine:
         return self.space.sampler().link(self.rng, self.space.row())
 
-    def starting_batch(self, size: int) -> Population:
+    def starting_batch(self, size: int, capacity: int = 0) -> Population:
         """The user's starting solutions, then random ones."""
-        batch = self.population(size)
+        batch = self.population(max(size, capacity))
         batch.size = size
         batch.genomes[: len(self.initial)] = self.initial
         draw_members(self.sampler(), self.rng, batch, len(self.initial))
@@ -201,6 +217,16 @@ class Algorithm(Part):
     def generation_size(self) -> int:
         """Evaluations in a generation."""
         raise NotImplementedError
+
+    @property
+    def starting_size(self) -> int:
+        """How many starting solutions it has room for."""
+        return self.generation_size
+
+    @property
+    def members(self) -> int:
+        """The size of `state.population`."""
+        return self.starting_size
 
     @property
     def genomes_held(self) -> int:

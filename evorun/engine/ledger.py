@@ -3,7 +3,7 @@
 import numpy as np
 
 from evorun.compiled import State, Struct, inline
-from evorun.engine.population import Population, has_failed, outranks
+from evorun.engine.population import Population, outranks
 from evorun.settings import MAX_COUNT, Count, NonNegative, Positive, Real, Settings
 
 # A run whose first evaluations all fail has a broken objective, not a hard one.
@@ -60,6 +60,8 @@ class Limits(Struct):
 
 class Ledger(State):
     best: Population
+    # With several objectives: the best front so far. `best` then has only its hypervolume.
+    front: Population
     evaluations: int = 0
     invalid: int = 0
     generations: int = 0
@@ -95,7 +97,7 @@ def stop_code(ledger: Ledger, limits: Limits) -> int:
         return RUNNING
     if ledger.best.costs[0, 0] <= limits.target_cost and ledger.best.violations[0] == 0.0:
         return TARGET
-    if has_failed(ledger.best, 0) and ledger.evaluations >= FAILURES_BEFORE_GIVING_UP:
+    if ledger.invalid == ledger.evaluations >= FAILURES_BEFORE_GIVING_UP:
         return NOTHING_VALID
     if spent:
         return EVALUATIONS

@@ -41,15 +41,18 @@ class ImprovementRow(Struct):
 
 
 class Logbook(Struct):
+    # These turn an objective, and the run's fitness, into a cost. They differ only for a front.
+    objective_sign: float
     sign: float
     diversity: Routine
     generations: Table
     improvements: Table
 
 
-def open_logbook(sign: float, diversity: Routine, own_columns: Struct) -> Logbook:
+def open_logbook(signs: tuple[float, float], diversity: Routine, own_columns: Struct) -> Logbook:
     return Logbook(
-        sign=sign,
+        objective_sign=signs[0],
+        sign=signs[1],
         diversity=diversity,
         generations=table_of(GenerationRow(), BUFFERED_ROWS, own_columns),
         improvements=table_of(ImprovementRow(), BUFFERED_ROWS),
@@ -57,19 +60,24 @@ def open_logbook(sign: float, diversity: Routine, own_columns: Struct) -> Logboo
 
 
 @inline
+def enter_improvement(logbook: Logbook, ledger: Ledger) -> None:
+    row = logbook.improvements.row
+    row.evaluations = ledger.evaluations
+    row.best_fitness = logbook.sign * ledger.best.costs[0, 0]
+    row.violation = ledger.best.violations[0]
+    append(logbook.improvements)
+
+
+@inline
 def enter_scores(logbook: Logbook, ledger: Ledger, batch: Population, stop: int) -> None:
     """Count the newly scored members of the batch, and keep any that is the best so far."""
     for member in range(ledger.scored, stop):
-        settle_score(batch, member, logbook.sign)
+        settle_score(batch, member, logbook.objective_sign)
         ledger.evaluations += 1
         ledger.invalid += has_failed(batch, member)
-        if is_better(batch, member, ledger.best, 0):
+        if is_better(batch, member, ledger.best, 0) and batch.costs.shape[1] == 1:
             copy_member(batch, member, ledger.best, 0)
-            row = logbook.improvements.row
-            row.evaluations = ledger.evaluations
-            row.best_fitness = logbook.sign * batch.costs[member, 0]
-            row.violation = batch.violations[member]
-            append(logbook.improvements)
+            enter_improvement(logbook, ledger)
     ledger.scored = stop
 
 
@@ -99,5 +107,7 @@ def enter_generation(logbook: Logbook, ledger: Ledger, group: Population, genera
     row.mean = logbook.sign * (origin + mean)
     row.std = math.sqrt(abs(squares / valid - mean * mean))
     row.worst = logbook.sign * worst[1]
+    if group.costs.shape[1] > 1:
+        row.best = row.mean = row.std = row.worst = np.nan
     row.diversity = logbook.diversity(group.genomes[: group.size], group.genomes[best])
     append(logbook.generations)

@@ -16,6 +16,7 @@ class Loop(State):
     ask: Routine
     tell: Routine
     objective: Routine
+    judge_front: Routine
     observe: Routine
     limits: Limits
     logbook: Logbook
@@ -49,6 +50,7 @@ def advance(loop: Loop, pause_at: int) -> None:
         if outcome == MID_GENERATION:
             continue
         ledger.converged = outcome == CONVERGED
+        loop.judge_front()
         end_generation(ledger, limits.tolerance)
         if is_logged(ledger.generations, ALL_GENERATIONS_UNTIL):
             enter_generation(logbook, ledger, loop.population, ledger.generations)

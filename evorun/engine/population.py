@@ -70,6 +70,15 @@ def copy_population(source: Population, target: Population) -> None:
 
 
 @kernel
+def keep_improvements(batch: Population, group: Population) -> None:
+    """Each newcomer meets the member in its own place, and wins a tie so as to cross plateaus."""
+    for member in range(batch.size):
+        if member >= group.size or not is_better(group, member, batch, member):
+            copy_member(batch, member, group, member)
+    group.size = batch.size
+
+
+@kernel
 def draw_members(sample: Routine, rng: Stream, group: Population, first: int) -> None:
     """Fill the rows in use, from `first` on, with a space's sampler."""
     for member in range(first, group.size):
@@ -83,6 +92,15 @@ def best_member(group: Population) -> int:
         if outranks(group.violations[member], group.costs[member, 0], violation, cost):
             best, violation, cost = member, group.violations[member], group.costs[member, 0]
     return best
+
+
+@kernel
+def worst_member(group: Population) -> int:
+    worst, violation, cost = 0, group.violations[0], group.costs[0, 0]
+    for member in range(1, group.size):
+        if outranks(violation, cost, group.violations[member], group.costs[member, 0]):
+            worst, violation, cost = member, group.violations[member], group.costs[member, 0]
+    return worst
 
 
 @kernel

@@ -86,13 +86,26 @@ def distinct_pair(rng: Stream, limit: int) -> tuple[int, int]:
 
 
 @kernel
-def fill_uniform(rng: Stream, values: Array) -> None:
+def fill_words(rng: Stream, words: Array) -> None:
     # In locals the state stays in registers, though the loop writes to memory.
     a, b, c, counter = rng.a, rng.b, rng.c, rng.counter
-    for place in range(len(values)):
-        word, a, b, c, counter = _step(a, b, c, counter)
-        values[place] = _fraction(word)
+    for place in range(len(words)):
+        words[place], a, b, c, counter = _step(a, b, c, counter)
     rng.a, rng.b, rng.c, rng.counter = a, b, c, counter
+
+
+@kernel
+def fill_uniform(rng: Stream, values: Array) -> None:
+    fill_words(rng, values.view(np.uint64))
+    for place in range(len(values)):
+        values[place] = _fraction(np.float64(values[place]).view(np.uint64))
+
+
+@inline
+def halves(word: Word) -> tuple[float, float]:
+    """Two uniform numbers of 32 bits each, for the price of one draw."""
+    high, low = np.int64(word >> Word(32)), np.int64(word & Word(2**32 - 1))
+    return float(high) * 2.0**-32, float(low) * 2.0**-32
 
 
 @kernel
@@ -103,14 +116,25 @@ def _refill_exponentials(rng: Stream, values: Array) -> None:
 
 
 @kernel
-def _refill_normals(rng: Stream, values: Array) -> None:
+def fill_normal(rng: Stream, values: Array) -> None:
     """Box and Muller (1958)."""
-    radii, angles = values[: POOL_SIZE // 2], values[POOL_SIZE // 2 :]
+    half = len(values) // 2
+    radii, angles = values[:half], values[half : 2 * half]
     _refill_exponentials(rng, radii)
     fill_uniform(rng, angles)
-    for place in range(len(radii)):
+    for place in range(half):
         radius, angle = math.sqrt(2.0 * radii[place]), 2.0 * angles[place]
         radii[place], angles[place] = radius * cos_pi(angle), radius * sin_pi(angle)
+    if len(values) % 2:
+        values[-1] = math.sqrt(2.0 * exponential(rng)) * cos_pi(2.0 * uniform(rng))
+
+
+@kernel
+def fill_cauchy(rng: Stream, values: Array) -> None:
+    fill_uniform(rng, values)
+    for place in range(len(values)):
+        turn = values[place] - 0.5 + 2.0**-54
+        values[place] = sin_pi(turn) / cos_pi(turn)
 
 
 @inline
@@ -129,7 +153,7 @@ def exponential(rng: Stream) -> float:
 @inline
 def normal(rng: Stream) -> float:
     if rng.normals.left == 0:
-        _refill_normals(rng, rng.normals.values)
+        fill_normal(rng, rng.normals.values)
     return _take(rng.normals)
 
 

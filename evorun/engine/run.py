@@ -12,8 +12,9 @@ import numpy as np
 import evorun
 from evorun.compiled.kernels import COMPILER_VERSION
 from evorun.compiled.timing import working_seconds
+from evorun.engine.fronts import FRONT_FILE, front_table
 from evorun.engine.pacing import Pacer
-from evorun.engine.search import Experiment, Search
+from evorun.engine.search import Experiment, Search, fitness_sign
 from evorun.engine.snapshot import restore, snapshot
 from evorun.engine.tables import Columns
 from evorun.records.checkpoint import Checkpoint, read_checkpoint
@@ -186,6 +187,7 @@ class Run:
         self._write_logs()
         self._write_checkpoint()
         self._logs["generations.csv"].write(self._timed(self.search.closing_generation()))
+        self._logs["improvements.csv"].write(self.search.drain_improvements())
         for observer in self.search.observers:
             self._logs[observer.file].write(observer.closing_rows(self.search.ledger.generations))
         status = "interrupted" if reason == "interrupted" else "completed"
@@ -204,18 +206,28 @@ class Run:
             self._write_checkpoint()
         return self._write_results("failed", "error", error=first_line(error))
 
-    def _write_results(self, status: str, reason: str | None, **extra: str) -> dict[str, Any]:
-        problem, metrics = self.experiment.problem, {}
-        if best := self.search.best:
+    def _answer(self) -> tuple[Any, dict[str, str], dict[str, Any]]:
+        """The solution, the files that go with it, and its metrics."""
+        problem = self.experiment.problem
+        if problem.objectives == 1:
             point = self.search.best_point
+            return problem.solution(point), problem.artifacts(point), problem.metrics(point)
+        points, objectives = self.search.front
+        solutions = list(map(problem.solution, points))
+        table = front_table(solutions, objectives)
+        return solutions, {FRONT_FILE: table}, {"front_size": len(points)}
+
+    def _write_results(self, status: str, reason: str | None, **extra: str) -> dict[str, Any]:
+        metrics: dict[str, Any] = {}
+        if best := self.search.best:
+            solution, artifacts, metrics = self._answer()
             record = {
                 "best_fitness": best.fitness,
                 "feasible": best.violation == 0,
                 "violation": best.violation,
-                "solution": problem.solution(point),
+                "solution": solution,
             }
-            self.folder.write_best(record, problem.artifacts(point))
-            metrics = problem.metrics(point)
+            self.folder.write_best(record, artifacts)
         summary = self._summary(status, reason) | {"metrics": metrics} | extra
         self.folder.write_summary(summary)
         return summary
@@ -231,7 +243,7 @@ class Run:
             "generations": search.generations,
             "seconds": round(self.seconds, 6),
             "stop_reason": reason,
-            "compiled": not search.loop.interpreted,
+            "compiled": search.compiled,
             "notes": self.notes,
         }
 
@@ -243,7 +255,8 @@ def waiting_summary(experiment: Experiment, seed: int, provenance: Provenance) -
         "problem": provenance.problem,
         "algorithm": provenance.algorithm,
         "seed": seed,
-        "direction": "maximize" if experiment.problem.maximize else "minimize",
+        "direction": "maximize" if fitness_sign(experiment.problem) < 0 else "minimize",
+        "objectives": experiment.problem.objectives,
         "best_fitness": None,
         "feasible": False,
         "evaluations": 0,

@@ -1,10 +1,18 @@
 """An experiment's parts, assembled into a search in memory."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from evorun.compiled import Array, Routine, State, Struct, kernel
-from evorun.engine.evaluation import clear_violations, settle_score, shared_out, through_decoder
+from evorun.compiled.callbacks import raising_python_errors
+from evorun.engine.evaluation import (
+    clear_violations,
+    objective_for,
+    settle_score,
+    shared_out,
+    through_decoder,
+)
+from evorun.engine.fronts import FrontJudge, no_front
 from evorun.engine.interfaces import Algorithm, AlgorithmState, Encoding, Part, Problem, Task
 from evorun.engine.ledger import STOP_REASONS, Ledger, Termination, stop_code
 from evorun.engine.logbook import ALL_GENERATIONS_UNTIL, enter_generation, open_logbook
@@ -35,24 +43,35 @@ class Score:
     violation: float
 
 
-def _sign(problem: Problem) -> float:
+def objective_sign(problem: Problem) -> float:
     return -1.0 if problem.maximize else 1.0
+
+
+def fitness_sign(problem: Problem) -> float:
+    """The fitness of a front is its hypervolume, of which more is better."""
+    return -1.0 if problem.objectives > 1 else objective_sign(problem)
 
 
 def _first_score(group: Population, problem: Problem) -> Score | None:
     if has_failed(group, 0):
         return None
-    return Score(_sign(problem) * float(group.costs[0, 0]), float(group.violations[0]))
+    return Score(fitness_sign(problem) * float(group.costs[0, 0]), float(group.violations[0]))
+
+
+def score_points(problem: Problem, points: Sequence[Array]) -> Population:
+    """Evaluations outside any run."""
+    batch = problem.space.population(len(points), problem.objectives)
+    batch.genomes[:], batch.size = points, len(points)
+    clear_violations(batch, 0, batch.size)
+    problem.objective()(batch, 0, batch.size)
+    for member in range(batch.size):
+        settle_score(batch, member, objective_sign(problem))
+    return batch
 
 
 def score_point(problem: Problem, point: Array) -> Score | None:
-    """One evaluation outside any run. None if it fails."""
-    batch = problem.space.population(1, problem.objectives)
-    batch.genomes[0] = point
-    clear_violations(batch, 0, 1)
-    problem.objective()(batch, 0, 1)
-    settle_score(batch, 0, _sign(problem))
-    return _first_score(batch, problem)
+    """None if it fails."""
+    return _first_score(score_points(problem, [point]), problem)
 
 
 class _Pair(State):
@@ -92,24 +111,33 @@ class Search:
         )
         self.state = state = algorithm.init(task)
         self.observers = [watch(algorithm, task, state) for watch in experiment.watchers]
-        self.ledger = Ledger(best=task.population(1))
+        front = task.population(len(state.population.genomes) if problem.objectives > 1 else 0)
+        self.ledger = Ledger(best=task.population(1), front=front)
         self._own_columns = algorithm.logged(state)
-        self.team, self.threads = task.team, min(cores, algorithm.max_threads)
+        self._plain_objective = problem.objective().interpreted
+        self.team = task.team
+        self.threads = 1 if self._plain_objective else min(cores, algorithm.max_threads)
         objective = self._objective()
         if self.threads > 1:
             copies = [objective, *(self._objective() for _ in range(self.threads - 1))]
             objective = shared_out(copies, state.batch, self.team)
         diversity = task.space.diversity().link(state.population.genomes, task.space.row())
+        signs = objective_sign(problem), fitness_sign(problem)
+        logbook = open_logbook(signs, diversity, self._own_columns)
+        self._judge = None
+        if problem.objectives > 1:
+            self._judge = FrontJudge(self.ledger, logbook, problem.reference_point)
         self.loop = Loop(
             ledger=self.ledger,
             batch=state.batch,
             population=state.population,
             ask=Routine(algorithm.ask, state).link(),
             tell=Routine(algorithm.tell, state).link(),
-            objective=objective.link(state.batch, 0, 0),
+            objective=objective_for(state.batch, objective),
+            judge_front=self._judge.routine(state.population) if self._judge else no_front(),
             observe=_all_of(self.observers).link(0),
-            limits=experiment.termination.limits(_sign(problem)),
-            logbook=open_logbook(_sign(problem), diversity, self._own_columns),
+            limits=experiment.termination.limits(fitness_sign(problem)),
+            logbook=logbook,
         )
 
     def _objective(self) -> Routine:
@@ -120,7 +148,12 @@ class Search:
 
     def advance(self, evaluations: int) -> None:
         """Spend at most this many evaluations. Drain the logs before the next call."""
-        advance(self.loop, self.ledger.evaluations + evaluations)
+        with raising_python_errors():
+            advance(self.loop, self.ledger.evaluations + evaluations)
+
+    @property
+    def compiled(self) -> bool:
+        return not (self.loop.interpreted or self._plain_objective)
 
     @property
     def stop_reason(self) -> str | None:
@@ -136,14 +169,23 @@ class Search:
     def best(self) -> Score | None:
         return _first_score(self.ledger.best, self.problem)
 
-    @property
-    def best_point(self) -> Array:
-        genome: Array = self.ledger.best.genomes[0].copy()
+    def _point(self, genome: Array) -> Array:
         if (decode := self._encoding.decoder(self.problem.space)) is None:
-            return genome
+            return genome.copy()
         point = self.problem.space.row()
         decode(genome, point)
         return point
+
+    @property
+    def best_point(self) -> Array:
+        return self._point(self.ledger.best.genomes[0])
+
+    @property
+    def front(self) -> tuple[list[Array], Array]:
+        """Its points, and their objectives."""
+        front = self.ledger.front
+        points = list(map(self._point, front.genomes[: front.size]))
+        return points, objective_sign(self.problem) * front.costs[: front.size]
 
     def drain_generations(self) -> Columns:
         return drain(self.loop.logbook.generations, self._own_columns)
@@ -164,5 +206,7 @@ class Search:
                     violations=batch.violations,
                     size=ledger.scored,
                 )
+                if self._judge:
+                    self._judge.consider(group)
             enter_generation(self.loop.logbook, ledger, group, self.generations)
         return self.drain_generations()

@@ -4,23 +4,44 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from evorun.compiled import Array, Routine, State, inline, kernel
+from evorun.compiled import Array, Routine, State, Word, inline, kernel
 from evorun.encodings.bits import Bits
 from evorun.encodings.permutations import reverse_segment
-from evorun.encodings.reals import Box, Reals, reflect_into_bounds
-from evorun.engine.interfaces import Space
+from evorun.encodings.reals import Box, Reals, repaired
+from evorun.engine.interfaces import Task
 from evorun.engine.random import Stream, below, distinct_pair, uniform
 
 STEP_GROWTH = 1.1
 SWEEPS_PER_LEAP = 8
 
 
+class Move(State):
+    # The places that it changes, from first to last, and the new value of a real gene.
+    first: int = 0
+    last: int = 0
+    value: float = 0.0
+    # The genes or items by which a tabu list knows it, and knows its undoing.
+    one: int = 0
+    other: int = 0
+
+
+@inline
+def copy_move(source: Move, target: Move) -> None:
+    target.first, target.last, target.value = source.first, source.last, source.value
+    target.one, target.other = source.one, source.other
+
+
 @dataclass(frozen=True)
 class Neighbourhood:
-    # (rng, genome): move to a neighbour, in place.
+    move: Move
+    # (genome): a walk starts here.
+    begin: Routine
+    # (rng, genome): go to a neighbour, in place, and describe that in `move`.
     propose: Routine
-    # (genome, accepted): keep the last move or take it back.
+    # (genome, keep, succeeded): keep the move or take it back.
     settle: Routine
+    # (genome): make the move that `move` describes, for good.
+    redo: Routine
     # The least change in cost worth resolving, as a share of a move's change at the start.
     resolution: float
 
@@ -28,77 +49,105 @@ class Neighbourhood:
 class CoordinateSteps(State):
     """One coordinate at a time, each with its own step (Corana et al. 1987).
 
-    Corana retunes steps in blocks so that half of the moves are accepted. Here each move retunes
-    its own step, to the same end. Tuned steps never leave a basin, so every eighth sweep leaps
-    across the whole range instead.
+    Corana retunes steps in blocks so that half of the moves succeed. Here each move retunes its own
+    step, to the same end. Tuned steps never leave a basin, so every eighth sweep leaps across the
+    whole range instead.
     """
 
+    move: Move
     box: Box
+    ranges: Array
     steps: Array
     gene: int = 0
     sweep: int = 0
     previous: float = 0.0
 
 
+@kernel
+def _widen_steps(walk: CoordinateSteps, _: Array) -> None:
+    for gene in range(len(walk.steps)):
+        walk.steps[gene] = walk.ranges[gene]
+
+
 @inline
-def _leaping(move: CoordinateSteps) -> bool:
-    return move.sweep % SWEEPS_PER_LEAP == SWEEPS_PER_LEAP - 1
+def _leaping(walk: CoordinateSteps) -> bool:
+    return walk.sweep % SWEEPS_PER_LEAP == SWEEPS_PER_LEAP - 1
 
 
 @kernel
-def _step(move: CoordinateSteps, rng: Stream, point: Array) -> None:
-    gene = move.gene
-    reach = move.box.high[gene] - move.box.low[gene] if _leaping(move) else move.steps[gene]
-    move.previous = point[gene]
-    value = point[gene] + (2.0 * uniform(rng) - 1.0) * reach
-    point[gene] = reflect_into_bounds(move.box, gene, value)
+def _step(walk: CoordinateSteps, rng: Stream, point: Array) -> None:
+    gene, move = Word(walk.gene), walk.move
+    reach = walk.ranges[gene] if _leaping(walk) else walk.steps[gene]
+    previous = walk.previous = point[gene]
+    value = previous + (2.0 * uniform(rng) - 1.0) * reach
+    point[gene] = move.value = repaired(walk.box, gene, value, previous)
+    move.one = move.other = walk.gene
 
 
 @kernel
-def _settle_step(move: CoordinateSteps, point: Array, accepted: bool) -> None:
-    gene = move.gene
-    point[gene] = point[gene] if accepted else move.previous
-    if not _leaping(move):
-        step = move.steps[gene] * (STEP_GROWTH if accepted else 1.0 / STEP_GROWTH)
-        move.steps[gene] = min(step, move.box.high[gene] - move.box.low[gene])
-    move.gene += 1
-    if move.gene == len(point):
-        move.gene, move.sweep = 0, move.sweep + 1
-
-
-class Span(State):
-    first: int = 0
-    last: int = 0
+def _settle_step(walk: CoordinateSteps, point: Array, keep: bool, succeeded: bool) -> None:
+    gene = Word(walk.gene)
+    point[gene] = (walk.previous, point[gene])[int(keep)]
+    if not _leaping(walk):
+        step = walk.steps[gene] * (1.0 / STEP_GROWTH, STEP_GROWTH)[int(succeeded)]
+        walk.steps[gene] = min(step, walk.ranges[gene])
+    walk.gene += 1
+    if walk.gene == len(point):
+        walk.gene, walk.sweep = 0, walk.sweep + 1
 
 
 @kernel
-def _flip(move: Span, rng: Stream, bits: Array) -> None:
-    move.first = below(rng, len(bits))
-    bits[move.first] ^= np.uint8(1)
+def _redo_step(walk: CoordinateSteps, point: Array) -> None:
+    point[walk.move.one] = walk.move.value
 
 
 @kernel
-def _settle_flip(move: Span, bits: Array, accepted: bool) -> None:
-    bits[move.first] ^= np.uint8(not accepted)
+def _begin_anywhere(_: Move, genome: Array) -> None:
+    pass
 
 
 @kernel
-def _reverse(move: Span, rng: Stream, order: Array) -> None:
-    move.first, move.last = distinct_pair(rng, len(order))
+def _redo_flip(move: Move, bits: Array) -> None:
+    bits[move.one] ^= np.uint8(1)
+
+
+@kernel
+def _flip(move: Move, rng: Stream, bits: Array) -> None:
+    move.one = move.other = below(rng, len(bits))
+    _redo_flip(move, bits)
+
+
+@kernel
+def _settle_flip(move: Move, bits: Array, keep: bool, _: bool) -> None:
+    bits[move.one] ^= np.uint8(not keep)
+
+
+@kernel
+def _redo_reversal(move: Move, order: Array) -> None:
     reverse_segment(order, move.first, move.last)
 
 
 @kernel
-def _settle_reversal(move: Span, order: Array, accepted: bool) -> None:
-    if not accepted:
-        reverse_segment(order, move.first, move.last)
+def _reverse(move: Move, rng: Stream, order: Array) -> None:
+    move.first, move.last = distinct_pair(rng, len(order))
+    move.one, move.other = order[move.first], order[move.last]
+    _redo_reversal(move, order)
 
 
-def neighbourhood_of(space: Space) -> Neighbourhood:
+@kernel
+def _settle_reversal(move: Move, order: Array, keep: bool, _: bool) -> None:
+    if not keep:
+        _redo_reversal(move, order)
+
+
+def neighbourhood_of(task: Task) -> Neighbourhood:
+    space, move = task.space, Move()
     if isinstance(space, Reals):
-        steps = CoordinateSteps(box=space.box, steps=space.box.high - space.box.low)
-        return Neighbourhood(Routine(_step, steps), Routine(_settle_step, steps), 1e-10)
-    span = Span()
+        walk = CoordinateSteps(move=move, box=space.box, ranges=space.ranges, steps=space.ranges)
+        steps = (Routine(step, walk) for step in (_widen_steps, _step, _settle_step, _redo_step))
+        return Neighbourhood(move, *steps, resolution=1e-10)  # type: ignore[misc]
     if isinstance(space, Bits):
-        return Neighbourhood(Routine(_flip, span), Routine(_settle_flip, span), 1e-2)
-    return Neighbourhood(Routine(_reverse, span), Routine(_settle_reversal, span), 1e-3)
+        flips = (Routine(step, move) for step in (_begin_anywhere, _flip, _settle_flip, _redo_flip))
+        return Neighbourhood(move, *flips, resolution=1e-2)  # type: ignore[misc]
+    reversals = (_begin_anywhere, _reverse, _settle_reversal, _redo_reversal)
+    return Neighbourhood(move, *(Routine(step, move) for step in reversals), resolution=1e-3)  # type: ignore[misc]

@@ -41,7 +41,7 @@ class Mutation(Operator):
     rate: Probability | None
 
     def fitted_to(self, space: Space) -> Self:
-        return self.model_copy(update={"rate": 1 / space.length}) if self.rate is None else self
+        return self.with_defaults(rate=1 / space.length)
 
     def routine(self, space: Space) -> Routine:
         """(rng, genome, rate): change the genome in place."""

@@ -51,7 +51,7 @@ def test_a_wider_command_adds_only_what_is_new(evorun):
     assert "4 of the 4 runs are finished" in evorun(f"{common} algorithm=de,ga repeats=2").err
     assert logs("s") == before
     counted = evorun(f"{common} algorithm=sa,de,ga repeats=3 --dry-run").out
-    assert "4 finished, 0 to continue, 5 to start.\nAt most 2,500 evaluations" in counted
+    assert "4 finished, 0 to continue, 5 to start.\nUp to about 2,500 evaluations" in counted
     assert logs("s") == before
     evorun(f"{common} algorithm=sa,de,ga repeats=3 workers=1")
     assert logs("s").items() > before.items()

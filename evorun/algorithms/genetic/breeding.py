@@ -1,9 +1,11 @@
 """The state of a genetic algorithm, and the steps that make a batch of children."""
 
+from typing import Any
+
 import numpy as np
 
 from evorun.compiled import Array, Routine, inline, kernel
-from evorun.engine.interfaces import NO_PARENT, AlgorithmState
+from evorun.engine.interfaces import NO_PARENT, AlgorithmState, Task
 from evorun.engine.population import (
     Population,
     copy_genes,
@@ -12,6 +14,7 @@ from evorun.engine.population import (
     draw_members,
 )
 from evorun.engine.random import uniform
+from evorun.operators.roles import Crossover, Mutation
 
 
 class GAState(AlgorithmState):
@@ -33,6 +36,30 @@ class GAState(AlgorithmState):
     # The best since the last start, and the generations since it last improved.
     record: Population
     idle_generations: int = 0
+
+
+def breeding_fields(task: Task, size: int, select: Routine, replace: Routine) -> dict[str, Any]:
+    """The fields of a GAState that breeds a whole generation at once and never restarts."""
+    crossover: Crossover = task.operators["crossover"]
+    mutation: Mutation = task.operators["mutation"]
+    rng, batch, parents = task.rng, task.starting_batch(size), np.full(size, NO_PARENT)
+    return {
+        "rng": rng,
+        "batch": batch,
+        "population": task.population(size),
+        "select": select.link(rng, batch, parents),
+        "cross": crossover.routine(task.space).link(rng, batch.genomes),
+        "mutate": mutation.routine(task.space).link(rng, task.space.row(), 0.0),
+        "replace": replace.link(rng, batch, batch),
+        "sample": task.sampler(),
+        "family_size": crossover.family_size,
+        "brood": size,
+        "parents": parents,
+        "crossover_probabilities": np.full(size, crossover.probability),
+        "mutation_rates": np.full(size, mutation.rate),
+        "restart_after": 0,
+        "record": task.population(1),
+    }
 
 
 @inline

@@ -2,13 +2,13 @@
 
 from typing import Any, Literal, Self
 
-import numpy as np
 from pydantic import model_validator
 
 from evorun.algorithms.genetic import replacement
 from evorun.algorithms.genetic.breeding import (
     GAState,
     admit_children,
+    breeding_fields,
     choose_parents,
     make_children,
 )
@@ -19,13 +19,12 @@ from evorun.encodings.permutations import Permutations
 from evorun.engine.interfaces import (
     GENERATION_END,
     MID_GENERATION,
-    NO_PARENT,
     Algorithm,
     Breeding,
     Space,
     Task,
 )
-from evorun.operators.roles import Crossover, Mutation, Selection
+from evorun.operators.roles import Selection
 from evorun.settings import PopulationSize, Probability, Whole
 
 THEOREM_OPERATORS = {
@@ -53,11 +52,9 @@ class GeneticAlgorithm(Algorithm):
         return self
 
     def fitted_to(self, space: Space) -> Self:
-        if self.restart_after is not None:
-            return self
         # No single mutation leads out of a converged tour, while bits and reals go on improving.
         patience = 4 * space.length if isinstance(space, Permutations) else 0
-        return self.model_copy(update={"restart_after": patience})
+        return self.with_defaults(restart_after=patience)
 
     @property
     def generation_size(self) -> int:
@@ -71,27 +68,10 @@ class GeneticAlgorithm(Algorithm):
         return GAState(**self.state_fields(task))
 
     def state_fields(self, task: Task) -> dict[str, Any]:
-        crossover: Crossover = task.operators["crossover"]
-        mutation: Mutation = task.operators["mutation"]
-        rng, size, row = task.rng, self.population, task.space.row()
-        batch, parents = task.starting_batch(size), np.full(size, NO_PARENT)
-        return {
-            "rng": rng,
-            "batch": batch,
-            "population": task.population(size),
-            "select": self._selection(task).link(rng, batch, parents),
-            "cross": crossover.routine(task.space).link(rng, batch.genomes),
-            "mutate": mutation.routine(task.space).link(rng, row, 0.0),
-            "replace": self._replacement(task.space).link(rng, batch, batch),
-            "sample": task.sampler(),
-            "family_size": crossover.family_size,
-            "brood": crossover.family_size if self.replacement == "steady_state" else size,
-            "parents": parents,
-            "crossover_probabilities": np.full(size, crossover.probability),
-            "mutation_rates": np.full(size, mutation.rate),
-            "restart_after": self.restart_after,
-            "record": task.population(1),
-        }
+        select, replace = self._selection(task), self._replacement(task.space)
+        fields = breeding_fields(task, self.population, select, replace)
+        brood = fields["family_size"] if self.replacement == "steady_state" else self.population
+        return fields | {"brood": brood, "restart_after": self.restart_after}
 
     def _selection(self, task: Task) -> Routine:
         selection: Selection = task.operators["selection"]

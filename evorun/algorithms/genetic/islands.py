@@ -7,7 +7,7 @@ import dataclasses
 from typing import Annotated, Literal, Self
 
 import numpy as np
-from pydantic import Field, SerializeAsAny, model_validator
+from pydantic import Field, SerializeAsAny
 
 from evorun.algorithms.genetic.archipelago import (
     Archipelago,
@@ -30,6 +30,7 @@ from evorun.engine.interfaces import (
 from evorun.engine.population import copy_genes, copy_score
 from evorun.engine.random import next_word, seeded_stream
 from evorun.engine.snapshot import remember
+from evorun.errors import InputError
 from evorun.settings import Count, Whole
 
 MAX_ISLANDS = 1000
@@ -53,13 +54,12 @@ class Islands(Algorithm):
     regroup_every: Whole
     extinct_after: Whole
 
-    @model_validator(mode="after")
     def _leave_room_for_natives(self) -> Self:
         arriving = self.migrants * len(self._neighbours())
-        if arriving >= self.method.generation_size:
-            raise ValueError(
-                f"algorithm.migrants={self.migrants} brings {arriving} members to each island: "
-                f"algorithm.method.population must be at least {arriving + 1}"
+        if arriving >= self.method.members:
+            raise InputError(
+                f"algorithm.migrants={self.migrants} brings {arriving} members to each island, which "
+                f"keeps {self.method.members}: algorithm.method.population must be at least {arriving + 1}."
             )
         return self
 
@@ -68,11 +68,21 @@ class Islands(Algorithm):
         return range(1, 2 if self.topology == "ring" else self.islands)
 
     def fitted_to(self, space: Space) -> Self:
-        return self.model_copy(update={"method": self.method.fitted_to(space)})
+        return self.model_copy(
+            update={"method": self.method.fitted_to(space)}
+        )._leave_room_for_natives()
 
     @property
     def generation_size(self) -> int:
         return self.islands * self.method.generation_size
+
+    @property
+    def starting_size(self) -> int:
+        return self.islands * self.method.starting_size
+
+    @property
+    def genomes_held(self) -> int:
+        return self.islands * self.method.genomes_held
 
     @property
     def max_threads(self) -> int:
@@ -82,7 +92,7 @@ class Islands(Algorithm):
         assert self.horizon is not None
         horizon = self.method.horizon or max(1, self.horizon // self.islands)
         method = self.method.model_copy(update={"horizon": horizon})
-        size = method.generation_size
+        size = method.starting_size
         initial = task.initial[number * size : (number + 1) * size]
         state = method.init(
             dataclasses.replace(task, rng=seeded_stream(seed, number), initial=initial)
@@ -98,14 +108,16 @@ class Islands(Algorithm):
         )
 
     def init(self, task: Task) -> IslandsState:
-        seed, size = int(next_word(task.rng)), self.generation_size
-        batch, everyone = task.population(size), task.population(size)
+        seed, size = int(next_word(task.rng)), self.islands * self.method.members
+        islands = Several(self._settle(task, seed, number) for number in range(self.islands))
+        batch = task.population(self.islands * len(islands[0].batch.genomes))
+        everyone = task.population(size)
         neighbours = np.array(self._neighbours())
         archipelago = Archipelago(
             rng=task.rng,
             batch=batch,
             everyone=everyone,
-            islands=Several(self._settle(task, seed, number) for number in range(self.islands)),
+            islands=islands,
             sample=task.sampler(),
             sources=(np.arange(self.islands)[:, np.newaxis] - neighbours) % self.islands,
             emigrants=np.zeros((self.islands, self.migrants), np.int64),

@@ -7,6 +7,7 @@ from matplotlib.figure import Figure
 
 from evorun import registry
 from evorun.analysis.digest import headline, run_facts
+from evorun.analysis.report.front_plot import draw_front
 from evorun.analysis.report.page import Page
 from evorun.analysis.report.style import WIDTH, Scale, count_axis
 from evorun.analysis.schema_views import selection_table
@@ -21,9 +22,11 @@ SCHEMATA_CAPTION = "Members of each schema, against the bound of the schema theo
 
 
 def problem_pictures(folder: RunFolder, summary: Summary) -> dict[str, Figure]:
-    if summary["best_fitness"] is None or summary["problem"] not in registry.config_files(
-        "problem"
-    ):
+    if summary["best_fitness"] is None:
+        return {}
+    if summary["objectives"] > 1:
+        return {"front": draw_front(folder.best, summary)}
+    if summary["problem"] not in registry.config_files("problem"):
         return {}
     return dict(registry.find("problem", summary["problem"]).load().pictures(folder.best))
 
@@ -46,8 +49,9 @@ def _convergence(run: Path) -> Figure:
     spent, marker = log["evaluations"], "." if len(log) < 30 else ""
     scale = Scale(log["best_so_far"])
     best, worst = scale(log["best"]), scale(log["worst"])
-    top.fill_between(spent, best, worst, alpha=0.2, label="best to worst", linewidth=0)
-    top.plot(spent, scale(log["mean"]), linewidth=1, marker=marker, label="population mean")
+    if np.isfinite(log["mean"]).any():
+        top.fill_between(spent, best, worst, alpha=0.2, label="best to worst", linewidth=0)
+        top.plot(spent, scale(log["mean"]), linewidth=1, marker=marker, label="population mean")
     top.plot(spent, scale(log["best_so_far"]), "tab:red", marker=marker, label="best so far")
     scale.label(top.yaxis, 7)
     top.set_ylabel("fitness")

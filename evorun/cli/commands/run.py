@@ -50,7 +50,7 @@ def count_work(sweep: Sweep) -> None:
     print(f"{total:,} run(s) of {configurations:,} configuration(s).")
     print(f"{done:,} finished, {total - done - new:,} to continue, {new:,} to start.")
     clocked = f", and {unbounded:,} run(s) that only the clock limits" if unbounded else ""
-    print(f"At most {evaluations:,} evaluations are left{clocked}. Nothing was run.")
+    print(f"Up to about {evaluations:,} evaluations are left{clocked}. Nothing was run.")
 
 
 def _run_alone(path: Path, combination: Combination, launcher: Launcher) -> Outcome:

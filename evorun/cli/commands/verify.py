@@ -4,6 +4,8 @@ import math
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from evorun import registry
 from evorun.analysis.digest import number_text
 from evorun.cli.compose import compose
@@ -11,8 +13,10 @@ from evorun.cli.experiment_file import load_experiment
 from evorun.cli.layers import Layer, choice, is_path_key, layer_of, overlay
 from evorun.cli.overrides import combinations, parse_overrides
 from evorun.cli.plan import build, checksums
+from evorun.compiled import Array
+from evorun.engine.fronts import FRONT_FILE, hypervolume
 from evorun.engine.interfaces import Problem
-from evorun.engine.search import score_point
+from evorun.engine.search import Score, objective_sign, score_point, score_points
 from evorun.errors import InputError
 from evorun.records.files import read_record
 from evorun.records.folder import RunFolder
@@ -29,6 +33,20 @@ def _agrees(recorded: Any, scored: float) -> bool:
     return is_number and math.isclose(recorded, scored, rel_tol=1e-11, abs_tol=1e-12)
 
 
+def _score_front(problem: Problem, points: list[Array], folder: RunFolder) -> Score | None:
+    scored, sign = score_points(problem, points), objective_sign(problem)
+    if not points or scored.violations.max() == np.inf:
+        return None
+    try:
+        columns = range(problem.objectives)
+        table = np.loadtxt(folder.best / FRONT_FILE, delimiter=",", skiprows=1, usecols=columns)
+        np.testing.assert_allclose(np.atleast_2d(table), sign * scored.costs, 1e-11, 1e-12)
+    except (OSError, ValueError, AssertionError) as error:
+        raise MismatchError(f"best/{FRONT_FILE} does not hold the front's objectives") from error
+    volume = hypervolume(scored.costs, sign * np.array(problem.reference_point))
+    return Score(volume, float(scored.violations.max()))
+
+
 def _rescore(folder: RunFolder, problem: Problem, summary: dict[str, Any]) -> float:
     for key, checksum in checksums(problem, "problem.").items():
         if summary["inputs"].get(key) != checksum:
@@ -36,11 +54,13 @@ def _rescore(folder: RunFolder, problem: Problem, summary: dict[str, Any]) -> fl
     if not folder.solution.exists():
         raise MismatchError("it has no best/solution.json")
     best = read_record(folder.solution, "solution", "best_fitness", "feasible")
+    several = problem.objectives > 1
     try:
-        point = problem.point(best["solution"])
+        points = list(map(problem.point, best["solution"] if several else [best["solution"]]))
     except (ValueError, TypeError) as error:
         raise MismatchError(f"the saved solution is not valid: {error}") from error
-    if (score := score_point(problem, point)) is None:
+    score = _score_front(problem, points, folder) if several else score_point(problem, points[0])
+    if score is None:
         raise MismatchError("the saved solution scores NaN or infinity")
     # A killed run may have saved its best but not yet the summary that goes with it.
     records = {"solution.json": best} | (
@@ -53,7 +73,7 @@ def _rescore(folder: RunFolder, problem: Problem, summary: dict[str, Any]) -> fl
             )
         if record["feasible"] != (score.violation == 0):
             raise MismatchError(f"{name} is wrong about feasibility")
-    for name in problem.artifacts(point):
+    for name in () if several else problem.artifacts(points[0]):
         if not (folder.best / name).is_file():
             raise MismatchError(f"best/{name} is missing")
         if problem.solution_in(folder.best / name) not in (None, best["solution"]):

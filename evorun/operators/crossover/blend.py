@@ -4,7 +4,7 @@ A child's gene is uniform between its parents' values, widened on each side by a
 """
 
 from evorun.compiled import Array, Routine, Struct, kernel
-from evorun.encodings.reals import Box, Reals, reflect_into_bounds
+from evorun.encodings.reals import Box, Reals, repaired
 from evorun.engine.interfaces import Space
 from evorun.engine.random import Stream, uniform
 from evorun.operators.roles import Crossover
@@ -22,7 +22,7 @@ def _cross(data: _Blending, rng: Stream, family: Array) -> None:
         start, gap = family[0, gene], family[1, gene] - family[0, gene]
         for child in range(2):
             share = (1.0 + 2.0 * data.alpha) * uniform(rng) - data.alpha
-            family[child, gene] = reflect_into_bounds(data.box, gene, start + share * gap)
+            family[child, gene] = repaired(data.box, gene, start + share * gap, start + gap / 2)
 
 
 class Blend(Crossover):

@@ -10,7 +10,7 @@ import numpy as np
 
 from evorun.compiled import Array, Routine, State, Word, inline, kernel
 from evorun.compiled.elementary import exp2, log2, lowest_set_bit
-from evorun.encodings.reals import Box, Reals, reflect_into_bounds
+from evorun.encodings.reals import Box, Reals, repaired
 from evorun.engine.interfaces import Space
 from evorun.engine.random import POOL_SIZE, WORD_BITS, Stream, fill_uniform, low_bits, next_word
 from evorun.operators.roles import Crossover
@@ -58,8 +58,8 @@ def _cross(data: _Spreading, rng: Stream, family: Array) -> None:
             first, second = middle - reach, middle + reach
             # Strays are rare, and this loop is not vectorised, so a branch is the cheaper way.
             if middle - abs(reach) < box.low[gene] or middle + abs(reach) > box.high[gene]:
-                first = reflect_into_bounds(box, gene, first)
-                second = reflect_into_bounds(box, gene, second)
+                first = repaired(box, gene, first, middle)
+                second = repaired(box, gene, second, middle)
             family[0, gene], family[1, gene] = first, second
         data.left = left
 

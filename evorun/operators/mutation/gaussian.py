@@ -1,7 +1,7 @@
 """Gaussian mutation (Schwefel 1981): each gene takes a normal step with probability `rate`."""
 
 from evorun.compiled import Array, Routine, Struct, kernel
-from evorun.encodings.reals import Box, Reals, reflect_into_bounds
+from evorun.encodings.reals import Box, Reals, repaired
 from evorun.engine.interfaces import Space
 from evorun.engine.random import Stream, normal
 from evorun.operators.mutation.sites import Sites, next_site
@@ -20,7 +20,7 @@ def _mutate(noise: _Noise, rng: Stream, point: Array, rate: float) -> None:
     gene = next_site(noise.sites, rng, rate, 0)
     while gene < len(point):
         value = point[gene] + noise.deviations[gene] * normal(rng)
-        point[gene] = reflect_into_bounds(noise.box, gene, value)
+        point[gene] = repaired(noise.box, gene, value, point[gene])
         gene = next_site(noise.sites, rng, rate, gene + 1)
 
 

@@ -1,7 +1,7 @@
 """Polynomial mutation (Deb and Goyal 1996): each gene takes a step with probability `rate`."""
 
 from evorun.compiled import Array, Routine, Struct, inline, kernel
-from evorun.encodings.reals import Box, Reals, reflect_into_bounds
+from evorun.encodings.reals import Box, Reals, repaired
 from evorun.engine.interfaces import Space
 from evorun.engine.random import Stream, uniform
 from evorun.operators.mutation.sites import Sites, next_site
@@ -28,7 +28,7 @@ def _mutate(data: _Steps, rng: Stream, point: Array, rate: float) -> None:
     while gene < len(point):
         span = data.box.high[gene] - data.box.low[gene]
         value = point[gene] + span * polynomial_step(uniform(rng), data.exponent)
-        point[gene] = reflect_into_bounds(data.box, gene, value)
+        point[gene] = repaired(data.box, gene, value, point[gene])
         gene = next_site(data.sites, rng, rate, gene + 1)
 
 

@@ -18,7 +18,7 @@ def _first_above(ascending: Array, value: float) -> int:
 
 
 @kernel
-def _spin(rng: Stream, weights: Array, chosen: Array) -> None:
+def spin(rng: Stream, weights: Array, chosen: Array) -> None:
     """Draw in proportion to the weights, which are overwritten with their running sums."""
     for member in range(1, len(weights)):
         weights[member] += weights[member - 1]
@@ -28,7 +28,7 @@ def _spin(rng: Stream, weights: Array, chosen: Array) -> None:
 
 @kernel
 def _select(wheel: Wheel, rng: Stream, group: Population, chosen: Array) -> None:
-    _spin(rng, fill_shares(wheel, group), chosen)
+    spin(rng, fill_shares(wheel, group), chosen)
 
 
 class Roulette(Proportional):

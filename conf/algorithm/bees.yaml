@@ -1,0 +1,14 @@
+plugin:
+  target: evorun.algorithms.swarm.bees:Bees
+  summary: The bees algorithm (Pham et al. 2005)
+  genomes: [reals]
+  migrates: true
+
+population: 12  # scouts
+sites: null  # the best scouts' places, which are searched; null is a quarter of them
+elite_sites: null  # null is a third of the sites
+elite_recruits: 30  # bees sent to an elite site
+recruits: 10  # bees sent to another site
+patch: 0.5  # a new patch's width, as a share of each range
+shrink: 0.8  # the factor on a patch after a cycle without a gain
+patience: 20  # such cycles before the site is abandoned

@@ -1,0 +1,8 @@
+plugin:
+  target: evorun.algorithms.genetic.nsga2:NSGA2
+  summary: NSGA-II, for several objectives (Deb et al. 2002)
+  operators: [crossover, mutation]
+  prefers: {mutation: polynomial}
+  several_objectives: true
+
+population: 100

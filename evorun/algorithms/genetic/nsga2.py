@@ -1,0 +1,82 @@
+"""NSGA-II (Deb, Pratap, Agarwal and Meyarivan 2002).
+
+The population is kept in order of front and then of crowding distance, so the crowded tournament is
+won by the lower place.
+"""
+
+import numpy as np
+
+from evorun.algorithms.bases import PopulationMethod
+from evorun.algorithms.genetic.breeding import (
+    GAState,
+    breeding_fields,
+    choose_parents,
+    make_children,
+)
+from evorun.algorithms.genetic.pareto import measure_crowding, sort_into_fronts, sorted_by
+from evorun.compiled import Array, Routine, Struct, kernel
+from evorun.engine.interfaces import GENERATION_END, Task
+from evorun.engine.population import Population, copy_member
+from evorun.engine.random import Stream, distinct_pair
+
+MAX_OBJECTIVES = 30
+
+
+class Survival(Struct):
+    pool: Population
+    fronts: Array
+    room: Array
+
+
+@kernel
+def _tournaments(_: Struct, rng: Stream, group: Population, chosen: Array) -> None:
+    for place in range(len(chosen)):
+        chosen[place] = distinct_pair(rng, group.size)[0]
+
+
+@kernel
+def survive(survival: Survival, _: Stream, children: Population, parents: Population) -> None:
+    pool, fronts, room = survival.pool, survival.fronts, survival.room
+    pool.size = children.size + parents.size
+    for child in range(children.size):
+        copy_member(children, child, pool, child)
+    for parent in range(parents.size):
+        copy_member(parents, parent, pool, children.size + parent)
+    sort_into_fronts(pool, fronts)
+    by_front, parents.size = sorted_by(fronts, np.arange(pool.size)), 0
+    while parents.size < children.size:
+        start = stop = parents.size
+        while stop < pool.size and fronts[by_front[stop]] == fronts[by_front[start]]:
+            stop += 1
+        measure_crowding(pool, by_front[start:stop], room)
+        for member in sorted_by(room, by_front[start:stop])[::-1][: children.size - start]:
+            copy_member(pool, member, parents, parents.size)
+            parents.size += 1
+
+
+class NSGA2(PopulationMethod):
+    @property
+    def max_objectives(self) -> int:
+        return MAX_OBJECTIVES
+
+    @property
+    def genomes_held(self) -> int:
+        return 3 * self.population
+
+    def init(self, task: Task) -> GAState:
+        both = 2 * self.population
+        survival = Survival(pool=task.population(both), fronts=np.zeros(both), room=np.zeros(both))
+        select, replace = Routine(_tournaments, Struct()), Routine(survive, survival)
+        return GAState(**breeding_fields(task, self.population, select, replace))
+
+    @staticmethod
+    @kernel
+    def ask(state: GAState) -> None:
+        if choose_parents(state):
+            make_children(state)
+
+    @staticmethod
+    @kernel
+    def tell(state: GAState) -> int:
+        state.replace(state.rng, state.batch, state.population)
+        return GENERATION_END

@@ -1,0 +1,70 @@
+"""Sorting into fronts, and crowding distance (Deb et al. 2002)."""
+
+import numpy as np
+
+from evorun.compiled import Array, inline, kernel
+from evorun.engine.population import Population
+
+NOBODY = -1
+
+
+@inline
+def dominates(group: Population, member: int, other: int) -> bool:
+    """Less violation dominates. At the same violation, so does being no worse and once better."""
+    if group.violations[member] != group.violations[other]:
+        return bool(group.violations[member] < group.violations[other])
+    better = worse = False
+    for objective in range(group.costs.shape[1]):
+        better |= group.costs[member, objective] < group.costs[other, objective]
+        worse |= group.costs[member, objective] > group.costs[other, objective]
+    return better and not worse
+
+
+@kernel
+def sorted_by(keys: Array, order: Array) -> Array:
+    """Ties keep their order."""
+    gathered = np.empty(len(order))
+    for place in range(len(order)):
+        gathered[place] = keys[order[place]]
+    result = np.argsort(gathered, kind="mergesort")
+    for place in range(len(order)):
+        result[place] = order[result[place]]
+    return result
+
+
+@kernel
+def sort_into_fronts(group: Population, fronts: Array) -> None:
+    """Each member's front, from 0, by the efficient sort of Zhang et al. (2015).
+
+    In lexical order nobody is dominated by a later member, so each can be placed for good.
+    """
+    order, objectives = np.arange(group.size), group.costs.shape[1]
+    for objective in range(objectives - 1, -1, -1):
+        order = sorted_by(group.costs[:, objective], order)
+    newest, earlier, count = np.full(group.size, NOBODY), np.full(group.size, NOBODY), 0
+    for member in sorted_by(group.violations, order):
+        low, high = 0, count
+        while low < high:
+            middle = (low + high) // 2
+            rival = newest[middle]
+            while rival != NOBODY and not dominates(group, rival, member):
+                # With two objectives, if the newest of a front does not dominate, none does.
+                rival = earlier[rival] if objectives > 2 else NOBODY
+            low, high = (low, middle) if rival == NOBODY else (middle + 1, high)
+        fronts[member], earlier[member], newest[low] = low, newest[low], member
+        count = max(count, low + 1)
+
+
+@kernel
+def measure_crowding(group: Population, members: Array, room: Array) -> None:
+    """The crowding distance of the members of one front."""
+    for member in members:
+        room[member] = 0.0
+    for objective in range(group.costs.shape[1]):
+        costs = group.costs[:, objective]
+        order = sorted_by(costs, members)
+        span = costs[order[-1]] - costs[order[0]]
+        if 0.0 < span < np.inf:
+            room[order[0]] = room[order[-1]] = np.inf
+            for place in range(1, len(order) - 1):
+                room[order[place]] += (costs[order[place + 1]] - costs[order[place - 1]]) / span

@@ -1,0 +1,47 @@
+"""Cooling schedules. Each is fitted to fall from the start to the final temperature in `moves`."""
+
+import math
+
+from evorun.compiled import State, kernel
+
+
+class Schedule(State):
+    start: float
+    final: float
+    moves: int
+    move: int = 0
+    ratio: float = 1.0
+
+
+@kernel
+def geometric(schedule: Schedule, temperature: float) -> float:
+    """Kirkpatrick, Gelatt and Vecchi (1983)."""
+    return temperature * schedule.ratio
+
+
+@kernel
+def linear(schedule: Schedule, _: float) -> float:
+    share = schedule.move / (schedule.moves - 1)
+    return (1.0 - share) * schedule.start + share * schedule.final
+
+
+@kernel
+def inverse(schedule: Schedule, _: float) -> float:
+    """Lundy and Mees (1986): T falls as 1 / k."""
+    share = schedule.move / (schedule.moves - 1)
+    return 1.0 / ((1.0 - share) / schedule.start + share / schedule.final)
+
+
+@kernel
+def logarithmic(schedule: Schedule, _: float) -> float:
+    """Geman and Geman (1984): T falls as 1 / log k."""
+    share = math.log(schedule.move + 1) / math.log(schedule.moves)
+    return 1.0 / ((1.0 - share) / schedule.start + share / schedule.final)
+
+
+SCHEDULES = {
+    "geometric": geometric,
+    "linear": linear,
+    "inverse": inverse,
+    "logarithmic": logarithmic,
+}

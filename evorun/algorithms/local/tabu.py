@@ -1,0 +1,117 @@
+"""Tabu search (Glover 1986): take the best of some neighbours, even a worse one, but never go back.
+
+What a move changed is tabu for a while: a gene, or the two ends of a reversed segment together. A
+tabu move is allowed if it beats the best so far.
+"""
+
+from typing import Self
+
+import numpy as np
+
+from evorun.algorithms.local.walk import (
+    Walk,
+    WalkState,
+    block_ends,
+    settle_move,
+    stand_at,
+    start_from_best,
+)
+from evorun.compiled import Array, Routine, State, inline, kernel
+from evorun.engine.interfaces import GENERATION_END, MID_GENERATION, Space, Task
+from evorun.engine.population import outranks
+from evorun.engine.random import below
+from evorun.operators.neighbourhoods import Move, copy_move, neighbourhood_of
+from evorun.settings import Count, Whole
+
+
+class Moves(State):
+    moves: int = 0
+    aspirations: int = 0
+
+
+class TabuState(WalkState):
+    redo: Routine
+    tenure: int
+    candidates: int
+    # For each gene or item, the first iteration at which it is free again.
+    free_at: Array
+    iteration: int = 0
+    seen: int = 0
+    # The best allowed neighbour of this iteration.
+    chosen: Move
+    has_choice: bool = False
+    chosen_violation: float = np.inf
+    chosen_cost: float = np.inf
+    best_violation: float = np.inf
+    best_cost: float = np.inf
+    log: Moves
+
+
+class TabuSearch(Walk):
+    tenure: Whole | None
+    candidates: Count | None
+
+    def fitted_to(self, space: Space) -> Self:
+        length = space.length
+        return self.with_defaults(tenure=min(10, length // 4), candidates=min(2 * length, 200))
+
+    def init(self, task: Task) -> TabuState:
+        moves = neighbourhood_of(task)
+        return TabuState(
+            **self.walk_fields(task, moves),
+            redo=moves.redo.link(task.space.row()),
+            tenure=self.tenure or 0,
+            candidates=self.candidates or 1,
+            free_at=np.zeros(task.space.length, np.int64),
+            chosen=Move(),
+            log=Moves(),
+        )
+
+    @staticmethod
+    @kernel
+    def tell(state: TabuState) -> int:
+        state.tried += state.batch.size
+        if state.started:
+            _weigh_neighbour(state, state.batch.violations[0], state.batch.costs[0, 0])
+            if state.seen == state.candidates:
+                _take_choice(state)
+        else:
+            start_from_best(state)
+            state.best_violation, state.best_cost = state.violation, state.cost
+        return GENERATION_END if block_ends(state) else MID_GENERATION
+
+    def logged(self, state: TabuState) -> Moves:
+        return state.log
+
+
+@inline
+def _is_tabu(state: TabuState, move: Move) -> bool:
+    return bool(min(state.free_at[move.one], state.free_at[move.other]) > state.iteration)
+
+
+@inline
+def _weigh_neighbour(state: TabuState, violation: float, cost: float) -> None:
+    state.seen += 1
+    if not state.has_choice or outranks(violation, cost, state.chosen_violation, state.chosen_cost):
+        record = outranks(violation, cost, state.best_violation, state.best_cost)
+        if record or not _is_tabu(state, state.move):
+            copy_move(state.move, state.chosen)
+            state.has_choice, state.chosen_violation, state.chosen_cost = True, violation, cost
+    settle_move(state, False, not outranks(state.violation, state.cost, violation, cost))
+
+
+@kernel
+def _take_choice(state: TabuState) -> None:
+    chosen = state.chosen
+    if state.has_choice:
+        state.log.moves += 1
+        state.log.aspirations += _is_tabu(state, chosen)
+        copy_move(chosen, state.move)
+        state.redo(state.batch.genomes[0])
+        stand_at(state, state.chosen_violation, state.chosen_cost)
+        if outranks(state.violation, state.cost, state.best_violation, state.best_cost):
+            state.best_violation, state.best_cost = state.violation, state.cost
+        # A tenure that varies breaks the cycles that a fixed one falls into (Taillard 1991).
+        tenure = state.tenure + below(state.rng, state.tenure // 2 + 1)
+        state.free_at[chosen.one] = state.free_at[chosen.other] = state.iteration + 1 + tenure
+    state.iteration, state.seen, state.has_choice = state.iteration + 1, 0, False

@@ -1,0 +1,89 @@
+"""What the methods that move one point have in common.
+
+The batch is that point: a move changes it in place, and a rejected move is taken back.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from evorun.compiled import Routine, inline, kernel
+from evorun.engine.interfaces import Algorithm, AlgorithmState, Task
+from evorun.engine.population import best_member, copy_member
+from evorun.operators.neighbourhoods import Move, Neighbourhood
+from evorun.settings import Count
+
+
+class WalkState(AlgorithmState):
+    move: Move
+    begin: Routine
+    propose: Routine
+    settle: Routine
+    block: int
+    tried: int = 0
+    started: bool = False
+    # Of the current point, while the batch holds a neighbour.
+    cost: float = np.inf
+    violation: float = np.inf
+
+
+class Walk(Algorithm):
+    steps: Count
+
+    @property
+    def generation_size(self) -> int:
+        return self.steps
+
+    @property
+    def genomes_held(self) -> int:
+        return 1
+
+    def walk_fields(self, task: Task, moves: Neighbourhood) -> dict[str, Any]:
+        point, row = task.starting_batch(max(1, len(task.initial))), task.space.row()
+        return {
+            "rng": task.rng,
+            "batch": point,
+            "population": point,
+            "move": moves.move,
+            "begin": moves.begin.link(row),
+            "propose": moves.propose.link(task.rng, row),
+            "settle": moves.settle.link(row, True, True),
+            "block": self.steps,
+        }
+
+    @staticmethod
+    @kernel
+    def ask(state: WalkState) -> None:
+        if state.started:
+            state.propose(state.rng, state.batch.genomes[0])
+
+
+@kernel
+def start_from_best(state: WalkState) -> None:
+    point = state.batch
+    copy_member(point, best_member(point), point, 0)
+    point.size, state.started = 1, True
+    state.violation, state.cost = point.violations[0], point.costs[0, 0]
+    state.begin(point.genomes[0])
+
+
+@inline
+def stand_at(state: WalkState, violation: float, cost: float) -> None:
+    state.violation = state.batch.violations[0] = violation
+    state.cost = state.batch.costs[0, 0] = cost
+
+
+@inline
+def settle_move(state: WalkState, keep: bool, succeeded: bool) -> None:
+    point = state.batch
+    state.settle(point.genomes[0], keep, succeeded)
+    # Indexing, since a branch here would be mispredicted half of the time.
+    violation = (state.violation, point.violations[0])[int(keep)]
+    stand_at(state, violation, (state.cost, point.costs[0, 0])[int(keep)])
+
+
+@inline
+def block_ends(state: WalkState) -> bool:
+    ended = state.tried >= state.block
+    state.tried *= not ended
+    return ended

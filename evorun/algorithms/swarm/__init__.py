@@ -1,0 +1,1 @@
+"""Methods modelled on animals that search together."""

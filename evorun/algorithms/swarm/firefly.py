@@ -1,0 +1,91 @@
+"""The firefly algorithm (Yang 2009): each firefly flies towards every brighter one in turn."""
+
+import math
+
+from evorun.algorithms.bases import BoxState, PopulationMethod, geometric_between
+from evorun.compiled import Array, State, kernel, summing_kernel
+from evorun.encodings.reals import reals_of, repair_point
+from evorun.engine.interfaces import GENERATION_END, Task
+from evorun.engine.population import copy_genes, copy_population, is_better
+from evorun.engine.random import fill_uniform
+from evorun.settings import NonNegative, Positive
+
+
+class Glow(State):
+    randomness: float
+
+
+class FireflyState(BoxState):
+    ranges: Array
+    attraction: float
+    absorption: float
+    first_randomness: float
+    final_randomness: float
+    horizon: int
+    spent: int = 0
+    draws: Array
+    log: Glow
+
+
+class Firefly(PopulationMethod):
+    attraction: NonNegative
+    absorption: NonNegative
+    randomness: Positive
+    final_randomness: Positive
+
+    def init(self, task: Task) -> FireflyState:
+        assert self.horizon is not None
+        return FireflyState(
+            **self.box_fields(task),
+            ranges=reals_of(task.space).ranges,
+            attraction=self.attraction,
+            absorption=self.absorption,
+            first_randomness=self.randomness,
+            final_randomness=self.final_randomness,
+            horizon=self.horizon,
+            draws=task.space.row(),
+            log=Glow(randomness=self.randomness),
+        )
+
+    @staticmethod
+    @kernel
+    def ask(state: FireflyState) -> None:
+        swarm = state.population
+        for firefly in range(swarm.size):
+            point, own, attracted = state.batch.genomes[firefly], swarm.genomes[firefly], False
+            copy_genes(own, point)
+            for other in range(swarm.size):
+                if is_better(swarm, other, swarm, firefly):
+                    fill_uniform(state.rng, state.draws)
+                    fly_towards(state, point, swarm.genomes[other])
+                    attracted = True
+            if not attracted:
+                fill_uniform(state.rng, state.draws)
+                fly_towards(state, point, own)
+            repair_point(state.box, point, own)
+
+    @staticmethod
+    @kernel
+    def tell(state: FireflyState) -> int:
+        copy_population(state.batch, state.population)
+        state.spent += state.batch.size
+        state.log.randomness = geometric_between(
+            state.first_randomness, state.final_randomness, state.spent / state.horizon
+        )
+        return GENERATION_END
+
+    def logged(self, state: FireflyState) -> Glow:
+        return state.log
+
+
+@summing_kernel
+def fly_towards(state: FireflyState, point: Array, light: Array) -> None:
+    """r² is the mean squared gap as a share of each range, so that it runs from 0 to 1."""
+    squares = 0.0
+    for gene in range(len(point)):
+        squares += ((light[gene] - point[gene]) / state.ranges[gene]) ** 2
+    pull = state.attraction * math.exp(-state.absorption * squares / len(point))
+    randomness = state.log.randomness
+    for gene in range(len(point)):
+        jitter = randomness * (state.draws[gene] - 0.5) * state.ranges[gene]
+        point[gene] += pull * (light[gene] - point[gene]) + jitter

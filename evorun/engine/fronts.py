@@ -1,0 +1,75 @@
+"""With several objectives, a run's best is the front with the largest hypervolume."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import moocore
+import numpy as np
+
+from evorun.compiled import Array, Routine, Struct, kernel
+from evorun.compiled.callbacks import Callback, call_back, callback_to
+from evorun.engine.ledger import Ledger
+from evorun.engine.logbook import Logbook, enter_improvement
+from evorun.engine.population import Population
+from evorun.records.files import csv_text
+
+FRONT_FILE = "front.csv"
+# Past this, the exact volume takes exponential time, and a fixed set of directions estimates it.
+MAX_EXACT_OBJECTIVES = 5
+ESTIMATE_DIRECTIONS = 2048
+
+
+def hypervolume(costs: Array, reference: Array) -> float:
+    if costs.shape[1] <= MAX_EXACT_OBJECTIVES:
+        return float(moocore.hypervolume(costs, ref=reference))
+    estimate = moocore.hv_approx(costs, reference, nsamples=ESTIMATE_DIRECTIONS, method="DZ2019-HW")
+    return float(estimate)
+
+
+def front_table(solutions: list[Any], objectives: Array) -> str:
+    header = [f"f{number + 1}" for number in range(objectives.shape[1])]
+    header += [f"x{number + 1}" for number in range(len(solutions[0]))]
+    rows = zip(objectives.tolist(), solutions, strict=True)
+    return csv_text([header, *([*values, *solution] for values, solution in rows)])
+
+
+@kernel
+def _judge_by_callback(callback: Callback) -> None:
+    call_back(callback, 0, 0)
+
+
+@kernel
+def _judge_nothing(_: Struct) -> None:
+    pass
+
+
+def no_front() -> Routine:
+    return Routine(_judge_nothing, Struct()).link()
+
+
+class FrontJudge:
+    def __init__(self, ledger: Ledger, logbook: Logbook, reference: Sequence[float]) -> None:
+        self._ledger, self._logbook = ledger, logbook
+        self._reference = logbook.objective_sign * np.array(reference, float)
+
+    def routine(self, group: Population) -> Routine:
+        return Routine(_judge_by_callback, callback_to(lambda *_: self.consider(group))).link()
+
+    def consider(self, group: Population) -> None:
+        """A later front wins a tie, for one that is still beyond the reference has no volume."""
+        best, front = self._ledger.best, self._ledger.front
+        violations = group.violations[: group.size]
+        if (violation := violations.min(initial=np.inf)) == np.inf:
+            return
+        members = np.flatnonzero(violations == violation)
+        score = violation, -hypervolume(group.costs[members], self._reference)
+        record = best.violations[0], best.costs[0, 0]
+        if score > record:
+            return
+        members = members[moocore.is_nondominated(group.costs[members])]
+        members = members[group.costs[members, 0].argsort(kind="stable")]
+        size = front.size = len(members)
+        front.genomes[:size], front.costs[:size] = group.genomes[members], group.costs[members]
+        best.violations[0], best.costs[0, 0] = score
+        if score < record:
+            enter_improvement(self._logbook, self._ledger)
