@@ -3,5 +3,7 @@
 import importlib
 import sys
 
-for name in sys.argv[1:] or ("against_pygmo", "onemax", "cores", "start_up", "studies", "tours"):
+NAMES = "against_pygmo quality python_objective bbob fronts onemax cores start_up studies tours"
+
+for name in sys.argv[1:] or NAMES.split():
     importlib.import_module(f"benchmarks.{name}").main()

@@ -8,6 +8,8 @@ import tempfile
 import time
 from pathlib import Path
 
+import pandas
+
 DATA = Path(os.environ.get("EVORUN_DATA", Path(__file__).parents[2] / "shared" / "data"))
 EVORUN = [sys.executable, "-m", "evorun"]
 
@@ -18,6 +20,14 @@ def summary_of(*overrides, program=EVORUN):
         command = [*program, *overrides, "report=false", f"output={folder}"]
         subprocess.run(command, check=True, capture_output=True)
         return json.loads(Path(folder, "summary.json").read_text())
+
+
+def study_of(*overrides):
+    """The runs.csv of a sweep."""
+    with tempfile.TemporaryDirectory() as folder:
+        command = [*EVORUN, "-m", *overrides, "report=false", f"output={folder}"]
+        subprocess.run(command, check=True, capture_output=True)
+        return pandas.read_csv(Path(folder, "runs.csv"))
 
 
 def measure(command, **environment):

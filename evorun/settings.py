@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, Self, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
@@ -53,6 +53,11 @@ class Settings(BaseModel):
     model_config = ConfigDict(
         extra="forbid", frozen=True, coerce_numbers_to_str=True, defer_build=True
     )
+
+    def with_defaults(self, **defaults: Any) -> Self:
+        """Fill in those of these settings that are null."""
+        left_open = {key: value for key, value in defaults.items() if getattr(self, key) is None}
+        return self.model_copy(update=left_open)
 
 
 S = TypeVar("S", bound=Settings)

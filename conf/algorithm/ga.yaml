@@ -5,7 +5,7 @@ plugin:
   migrates: true
 
 population: 100
-replacement: generational  # or steady_state, crowding
+replacement: generational  # or steady_state, crowding, plus
 elites: 2  # generational: the best members, kept in place of the worst children
 crowding_window: 20  # crowding: a child challenges the most like it of this many members
 sharing_radius: 0.0  # members nearer than this share their fitness; distances run from 0 to 1

@@ -2,7 +2,7 @@ plugin:
   target: evorun.algorithms.genetic.nsga2:NSGA2
   summary: NSGA-II, for several objectives (Deb et al. 2002)
   operators: [crossover, mutation]
-  prefers: {mutation: polynomial}
+  prefers: {mutation: polynomial, repair: clip}
   several_objectives: true
 
 population: 100

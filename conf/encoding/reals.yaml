@@ -6,4 +6,4 @@ plugin:
   prefers: {selection: tournament, crossover: sbx, mutation: gaussian}
 
 # A gene that leaves its bounds: reflect, clip, or midpoint (between the bound and its parent).
-repair: reflect
+repair: null  # null is reflect, but clip for nsga2

@@ -18,6 +18,7 @@ from evorun.cli.overrides import MAX_RUNS
 from evorun.compiled import Array
 from evorun.compiled.timing import working_seconds
 from evorun.encodings.bits import Bits
+from evorun.encodings.reals import USUAL_REPAIR, RealCode
 from evorun.engine.interfaces import Algorithm, Encoding, Part, Problem, Space
 from evorun.engine.ledger import Termination
 from evorun.engine.run import Provenance, waiting_summary
@@ -212,6 +213,9 @@ def make_plan(config: Layer, loaded: LoadedProblems) -> Plan:
 
     problem, inputs, setup_seconds = _load(parts["problem"], loaded)
     encoding = parts["encoding"]
+    if isinstance(encoding, RealCode):
+        repair = plugins.get(METHOD, plugins["algorithm"]).prefers.get("repair", USUAL_REPAIR)
+        parts["encoding"] = encoding = encoding.with_defaults(repair=repair)
     space = encoding.genome_space(problem.space)
     parts |= {
         group: part.fitted_to(space) for group, part in parts.items() if isinstance(part, Part)

@@ -14,6 +14,9 @@ from evorun.compiled.cache import cache_for
 # Genomes are short. With LLVM's widest and most unrolled vectors, a loop over 30 genes would spend
 # all its time in the scalar remainder.
 llvmlite.binding.set_option("evorun", "-force-vector-interleave=1")
+# Comparisons of costs go either way at random, so LLVM must not turn their selects into branches.
+if llvmlite.binding.get_process_triple().startswith("x86"):
+    llvmlite.binding.set_option("evorun", "-x86-cmov-converter=false")
 if "+avx512f" in get_host_cpu_features() and numba.config.CPU_FEATURES is None:
     numba.config.CPU_FEATURES = get_host_cpu_features() + ",+prefer-256-bit"
 

@@ -15,6 +15,7 @@ from evorun.errors import InputError
 # A stray gene comes back inside by a share of its overshoot, plus a share of its parent's distance
 # from the bound.
 REPAIRS = {"reflect": (1.0, 0.0), "clip": (0.0, 0.0), "midpoint": (0.0, 0.5)}
+USUAL_REPAIR = "reflect"
 
 
 class Box(Struct):
@@ -128,9 +129,9 @@ def reals_of(space: Space) -> Reals:
 class RealCode(Encoding):
     """Real genomes, with the rule by which every method brings a stray gene back."""
 
-    repair: Literal["reflect", "clip", "midpoint"]
+    repair: Literal["reflect", "clip", "midpoint"] | None
 
     def genome_space(self, space: Space) -> Reals:
-        box, (overshoot, parent) = reals_of(space).box, REPAIRS[self.repair]
+        box, (overshoot, parent) = reals_of(space).box, REPAIRS[self.repair or USUAL_REPAIR]
         ruled = Box(low=box.low, high=box.high, overshoot_share=overshoot, parent_share=parent)
         return Reals(space.length, ruled)

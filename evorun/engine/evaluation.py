@@ -24,14 +24,13 @@ def _score_each(data: _Pointwise, batch: Population, start: int, stop: int) -> N
 
 
 def _score_each_in_python(score: Routine, batch: Population, start: int, stop: int) -> None:
-    function, data, values = score.function, score.data, []
-    # Rows of a copy, so that nothing the function does to its argument reaches the search.
-    for point in batch.genomes[start:stop].copy():
-        value: Any = function(data, point)
+    function, data, genomes, costs = score.function, score.data, batch.genomes, batch.costs
+    for member in range(start, stop):
+        # A copy, so that nothing the function does to its argument reaches the search.
+        value: Any = function(data, genomes[member].copy())
         if not isinstance(value, float) and not isinstance(value, numbers.Real):
             raise TypeError(f"the objective must return a number, but it returned {value!r}")
-        values.append(value)
-    batch.costs[start:stop, 0] = values
+        costs[member, 0] = value
 
 
 def point_by_point(score: Routine, example: Array) -> Routine:

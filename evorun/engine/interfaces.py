@@ -153,11 +153,6 @@ class Part(Settings):
         """Fill in the settings that depend on the genome, or raise InputError."""
         return self
 
-    def with_defaults(self, **defaults: Any) -> Self:
-        """Fill in those of these settings that are null."""
-        left_open = {key: value for key, value in defaults.items() if getattr(self, key) is None}
-        return self.model_copy(update=left_open)
-
 
 @dataclass(frozen=True)
 class Task:

@@ -17,7 +17,8 @@ from evorun.engine.population import (
 )
 from evorun.engine.tables import Table, append, table_of
 
-BUFFERED_ROWS = 4096
+# With more, their text outgrows what the allocator keeps at hand, and each write faults in pages.
+BUFFERED_ROWS = 700
 ALL_GENERATIONS_UNTIL = 1_000_000
 
 

@@ -86,19 +86,22 @@ def distinct_pair(rng: Stream, limit: int) -> tuple[int, int]:
 
 
 @kernel
-def fill_words(rng: Stream, words: Array) -> None:
+def fill_uniform(rng: Stream, values: Array) -> None:
     # In locals the state stays in registers, though the loop writes to memory.
     a, b, c, counter = rng.a, rng.b, rng.c, rng.counter
-    for place in range(len(words)):
-        words[place], a, b, c, counter = _step(a, b, c, counter)
+    for place in range(len(values)):
+        word, a, b, c, counter = _step(a, b, c, counter)
+        values[place] = _fraction(word)
     rng.a, rng.b, rng.c, rng.counter = a, b, c, counter
 
 
-@kernel
-def fill_uniform(rng: Stream, values: Array) -> None:
-    fill_words(rng, values.view(np.uint64))
-    for place in range(len(values)):
-        values[place] = _fraction(np.float64(values[place]).view(np.uint64))
+@inline
+def split_word(seed: Word, place: int) -> Word:
+    """SplitMix64 (Steele, Lea and Flood 2014). No word waits for the last, so a loop vectorises."""
+    word = seed + Word(place + 1) * Word(0x9E3779B97F4A7C15)
+    word = (word ^ (word >> Word(30))) * Word(0xBF58476D1CE4E5B9)
+    word = (word ^ (word >> Word(27))) * Word(0x94D049BB133111EB)
+    return word ^ (word >> Word(31))
 
 
 @inline
@@ -181,6 +184,33 @@ def random_mask(rng: Stream, probability: float, width: int) -> Word:
         undecided ^= differs
         digits <<= Word(1)
     return mask
+
+
+class Coins(State):
+    """What is left of a random mask, so that short genomes can share one."""
+
+    probability: float = 0.0
+    word: Word = Word(0)
+    left: int = 0
+
+
+@inline
+def toss(rng: Stream, coins: Coins, probability: float, count: int) -> Word:
+    """A word whose lowest `count` bits are each set with this probability; others are junk."""
+    if coins.left < count or coins.probability != probability:
+        coins.word, coins.left = random_mask(rng, probability, WORD_BITS), WORD_BITS
+        coins.probability = probability
+    word = coins.word
+    coins.word, coins.left = word >> Word(count % WORD_BITS), coins.left - count
+    return word
+
+
+@inline
+def shuffle_front(rng: Stream, items: Array, count: int) -> None:
+    """Bring a random choice of the items, in random order, to the first places."""
+    for place in range(count):
+        other = Word(place + below(rng, len(items) - place))
+        items[place], items[other] = items[other], items[place]
 
 
 @inline

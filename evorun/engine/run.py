@@ -19,7 +19,7 @@ from evorun.engine.snapshot import restore, snapshot
 from evorun.engine.tables import Columns
 from evorun.records.checkpoint import Checkpoint, read_checkpoint
 from evorun.records.folder import RunFolder
-from evorun.records.logs import Log
+from evorun.records.log_writer import Log
 
 CHECKPOINT_SECONDS = 1.0
 # Checkpoints of a large state are spaced out, so that they take about this share of the time.

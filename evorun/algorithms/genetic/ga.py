@@ -36,7 +36,7 @@ THEOREM_OPERATORS = {
 
 class GeneticAlgorithm(Algorithm):
     population: PopulationSize
-    replacement: Literal["generational", "steady_state", "crowding"]
+    replacement: Literal["generational", "steady_state", "crowding", "plus"]
     elites: Whole
     crowding_window: PopulationSize
     sharing_radius: Probability
@@ -68,7 +68,7 @@ class GeneticAlgorithm(Algorithm):
         return GAState(**self.state_fields(task))
 
     def state_fields(self, task: Task) -> dict[str, Any]:
-        select, replace = self._selection(task), self._replacement(task.space)
+        select, replace = self._selection(task), self._replacement(task)
         fields = breeding_fields(task, self.population, select, replace)
         brood = fields["family_size"] if self.replacement == "steady_state" else self.population
         return fields | {"brood": brood, "restart_after": self.restart_after}
@@ -79,11 +79,13 @@ class GeneticAlgorithm(Algorithm):
             return with_sharing(selection, task, self.population, self.sharing_radius)
         return selection.routine(task, self.population)
 
-    def _replacement(self, space: Space) -> Routine:
+    def _replacement(self, task: Task) -> Routine:
+        if self.replacement == "plus":
+            return replacement.plus(task, self.population)
         if self.replacement == "steady_state":
             return replacement.steady_state()
         if self.replacement == "crowding":
-            return replacement.crowding(space, self.crowding_window)
+            return replacement.crowding(task.space, self.crowding_window)
         return replacement.generational(self.elites)
 
     @staticmethod

@@ -58,8 +58,8 @@ class Islands(Algorithm):
         arriving = self.migrants * len(self._neighbours())
         if arriving >= self.method.members:
             raise InputError(
-                f"algorithm.migrants={self.migrants} brings {arriving} members to each island, which "
-                f"keeps {self.method.members}: algorithm.method.population must be at least {arriving + 1}."
+                f"algorithm.migrants={self.migrants} brings {arriving} members to each island, "
+                f"which keeps only {self.method.members}. Raise algorithm.method.population."
             )
         return self
 

@@ -3,13 +3,15 @@
 import numpy as np
 
 from evorun.compiled import Array, Routine, Struct, kernel
-from evorun.engine.interfaces import Space
+from evorun.engine.interfaces import Space, Task
 from evorun.engine.population import (
     Population,
     copy_member,
     copy_population,
+    copy_score,
     is_better,
     rank_members,
+    worst_member,
 )
 from evorun.engine.random import Stream, below
 
@@ -76,3 +78,41 @@ def crowding(space: Space, window: int) -> Routine:
     """
     distance = space.diversity().link(space.row()[np.newaxis], space.row())
     return Routine(_replace_nearest, _Crowd(window=window, distance=distance))
+
+
+class _Contest(Struct):
+    # The children that are no worse than the worst member: their scores, and their places.
+    scores: Population
+    places: Array
+    ranked: Array
+
+
+@kernel
+def _keep_best_of_both(
+    contest: _Contest, _: Stream, children: Population, group: Population
+) -> None:
+    """The best child meets the worst member, and so on for as long as the children win."""
+    hopefuls, bar = contest.scores, worst_member(group)
+    count = 0
+    for child in range(children.size):
+        contest.places[count] = child
+        copy_score(children, child, hopefuls, count)
+        count += not is_better(group, bar, children, child)
+    hopefuls.size = count
+    best, worst = contest.ranked[0, :count], contest.ranked[1, :count]
+    rank_members(hopefuls, best, False)
+    rank_members(group, worst, True)
+    for place in range(count):
+        child = contest.places[best[place]]
+        if is_better(group, worst[place], children, child):
+            return
+        copy_member(children, child, group, worst[place])
+
+
+def plus(task: Task, size: int) -> Routine:
+    contest = _Contest(
+        scores=task.population(size),
+        places=np.zeros(size, np.int64),
+        ranked=np.zeros((2, size), np.int64),
+    )
+    return Routine(_keep_best_of_both, contest)

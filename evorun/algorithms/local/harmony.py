@@ -1,7 +1,7 @@
 """Harmony search (Geem, Kim and Loganathan 2001).
 
-The pitch rate and the bandwidth can follow the schedules of Mahdavi, Fesanghary and Damangir (2007).
-One harmony is made at a time, and a generation is as many as the memory holds.
+The pitch rate and the bandwidth can follow the schedules of Mahdavi, Fesanghary and Damangir
+(2007). One harmony is made at a time, and a generation is as many as the memory holds.
 """
 
 from typing import Self
@@ -9,11 +9,11 @@ from typing import Self
 import numpy as np
 
 from evorun.algorithms.bases import PopulationMethod, geometric_between
-from evorun.compiled import Array, Routine, State, Struct, Word, inline, kernel
+from evorun.compiled import Array, Routine, State, Struct, inline, kernel
 from evorun.encodings.reals import Box, Reals, repair_point
 from evorun.engine.interfaces import GENERATION_END, MID_GENERATION, AlgorithmState, Space, Task
 from evorun.engine.population import copy_member, copy_population, is_better, worst_member
-from evorun.engine.random import fill_words, halves
+from evorun.engine.random import halves, next_word, split_word
 from evorun.settings import Positive, Probability
 
 
@@ -25,8 +25,8 @@ class Tuning(State):
 class Notes(Struct):
     """For each gene a note from the memory, and a uniform draw that decides what becomes of it.
 
-    A draw below `fresh` asks for a random note. The next `adjusted` ask for a change of pitch. Where
-    in its interval the draw fell is uniform again, and gives the note or the change.
+    A draw below `fresh` asks for a random note. The next `adjusted` ask for a change of pitch.
+    Where in its interval the draw fell is uniform again, and gives the note or the change.
     """
 
     remembered: Array
@@ -60,7 +60,6 @@ def play_bits(_: Struct, notes: Notes, bits: Array) -> None:
 class HarmonyState(AlgorithmState):
     play: Routine
     notes: Notes
-    words: Array
     first: Tuning
     final: Tuning
     now: Tuning
@@ -95,7 +94,6 @@ class HarmonySearch(PopulationMethod):
             population=task.population(self.population),
             play=play.link(notes, row),
             notes=notes,
-            words=np.zeros(len(row), Word),
             first=Tuning(pitch_rate=self.pitch_rate, bandwidth=self.bandwidth),
             final=Tuning(pitch_rate=self.final_pitch_rate, bandwidth=self.final_bandwidth),
             now=Tuning(pitch_rate=self.pitch_rate, bandwidth=self.bandwidth),
@@ -111,9 +109,9 @@ class HarmonySearch(PopulationMethod):
         if state.played == 0:
             # Migrants may have come since the last generation.
             state.worst = worst_member(state.population)
-        fill_words(state.rng, state.words)
-        for gene in range(len(state.words)):
-            which, notes.draws[gene] = halves(state.words[gene])
+        seed = next_word(state.rng)
+        for gene in range(len(notes.draws)):
+            which, notes.draws[gene] = halves(split_word(seed, gene))
             notes.remembered[gene] = memory[np.uint32(which * size), gene]
         notes.adjusted = (1.0 - notes.fresh) * state.now.pitch_rate
         notes.bandwidth, state.batch.size = state.now.bandwidth, 1

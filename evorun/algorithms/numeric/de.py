@@ -12,12 +12,14 @@ from evorun.engine.interfaces import GENERATION_END, Task
 from evorun.engine.population import best_member, keep_improvements
 from evorun.engine.random import (
     WORD_BITS,
+    Coins,
     Stream,
     below,
     exponential,
     has_bit,
     low_bits,
-    random_mask,
+    shuffle_front,
+    toss,
 )
 from evorun.settings import Positive, Probability
 
@@ -34,7 +36,12 @@ STRATEGIES = {
 Donors = tuple[int, int, int, int, int]
 
 
-class DEState(BoxState):
+class TrialState(BoxState):
+    coins: Coins
+
+
+class DEState(TrialState):
+    others: Array
     weight: float
     crossover_rate: float
     binomial: bool
@@ -59,6 +66,8 @@ class DifferentialEvolution(PopulationMethod):
         parts = np.array(STRATEGIES[self.strategy])
         return DEState(
             **self.box_fields(task),
+            coins=Coins(),
+            others=np.arange(self.population - 1),
             weight=self.weight,
             crossover_rate=self.crossover_rate,
             binomial=self.crossover == "binomial",
@@ -73,7 +82,7 @@ class DifferentialEvolution(PopulationMethod):
         cast[BEST] = best_member(state.population)
         for target in range(size):
             cast[TARGET] = target
-            pick_others(state.rng, size, target, cast[A:])
+            pick_others(state.rng, state.others, target, cast[A:])
             donors = cast[parts[0]], cast[parts[1]], cast[parts[2]], cast[parts[3]], cast[parts[4]]
             build_trial(state, target, donors, state.weight, state.crossover_rate, state.binomial)
 
@@ -85,15 +94,11 @@ class DifferentialEvolution(PopulationMethod):
 
 
 @inline
-def pick_others(rng: Stream, size: int, target: int, picks: Array) -> None:
-    """Distinct members, none of them the target."""
-    place = 0
-    while place < len(picks):
-        pick = picks[place] = below(rng, size)
-        fresh = pick != target
-        for earlier in range(place):
-            fresh &= pick != picks[earlier]
-        place += fresh
+def pick_others(rng: Stream, others: Array, target: int, picks: Array) -> None:
+    """Distinct members, none of them the target. `others` holds 0 to size - 2 in any order."""
+    shuffle_front(rng, others, len(picks))
+    for place in range(len(picks)):
+        picks[place] = others[place] + (others[place] >= target)
 
 
 @inline
@@ -105,7 +110,7 @@ def _span_mask(start: int, first: int, stop: int) -> Word:
 
 @inline
 def build_trial(
-    state: BoxState, target: int, donors: Donors, weight: float, rate: float, binomial: bool
+    state: TrialState, target: int, donors: Donors, weight: float, rate: float, binomial: bool
 ) -> None:
     """Cross the target with the mutant, which gives one gene for certain.
 
@@ -122,7 +127,7 @@ def build_trial(
         width = min(WORD_BITS, length - start)
         mutated = _span_mask(start, first, stop)
         mutated |= (
-            random_mask(rng, rate, width) if binomial else _span_mask(start, 0, stop - length)
+            toss(rng, state.coins, rate, width) if binomial else _span_mask(start, 0, stop - length)
         )
         for place in range(width):
             gene = Word(start + place)

@@ -17,7 +17,7 @@ from evorun.compiled import Array, inline, kernel
 from evorun.encodings.reals import repair_point
 from evorun.engine.interfaces import GENERATION_END, MID_GENERATION, Space, Task
 from evorun.engine.population import copy_genes, is_better, rank_members
-from evorun.engine.random import below, fill_normal
+from evorun.engine.random import below, fill_normal, shuffle_front
 from evorun.errors import InputError
 from evorun.settings import PopulationSize
 
@@ -131,9 +131,8 @@ def recombine(state: ESState, point: Array, steps: Array) -> None:
     rng, mates, mixing, genomes = state.rng, state.mates, state.mixing, state.population.genomes
     point[:] = 0.0
     steps[:] = 0.0
+    shuffle_front(rng, mates, mixing)
     for place in range(mixing):
-        other = place + below(rng, len(mates) - place)
-        mates[place], mates[other] = mates[other], mates[place]
         mate = mates[place]
         for gene in range(len(point)):
             point[gene] += genomes[mate, gene] / mixing

@@ -1,4 +1,4 @@
-"""The search distribution of CMA-ES and its update. Equations are those of Hansen's tutorial (2016).
+"""The search distribution of CMA-ES. Equations are numbered as in Hansen's tutorial (2016).
 
 The covariance is factored by Cholesky and not by its eigenvectors, as in Krause, Arbonès and Igel
 (2016). In the diagonal form (Ros and Hansen 2008) the matrices keep one column. Samples are stored

@@ -10,8 +10,8 @@ from typing import Annotated, Self
 import numpy as np
 from pydantic import Field
 
-from evorun.algorithms.bases import BoxState, PopulationMethod
-from evorun.algorithms.numeric.de import build_trial
+from evorun.algorithms.bases import PopulationMethod
+from evorun.algorithms.numeric.de import TrialState, build_trial
 from evorun.compiled import Array, State, inline, kernel
 from evorun.engine.interfaces import GENERATION_END, Space, Task
 from evorun.engine.population import (
@@ -21,7 +21,7 @@ from evorun.engine.population import (
     keep_improvements,
     rank_members,
 )
-from evorun.engine.random import Stream, below, normal, uniform
+from evorun.engine.random import Coins, Stream, below, normal, uniform
 from evorun.settings import Count, NonNegative, PopulationSize, Probability
 
 FINAL_SIZE = 4
@@ -37,7 +37,7 @@ class Census(State):
     crossover_rate: float = 0.5
 
 
-class LShadeState(BoxState):
+class LShadeState(TrialState):
     census: Census
     first_size: int
     archive_rate: float
@@ -71,6 +71,7 @@ class LShade(PopulationMethod):
         size = self.starting_size
         return LShadeState(
             **self.box_fields(task),
+            coins=Coins(),
             census=Census(population=size),
             first_size=size,
             archive_rate=self.archive_rate,

@@ -1,7 +1,8 @@
 """The default for real vectors: restarted CMA-ES, with line scans that polish each new best.
 
-CMA-ES copes with any rotation and scaling, but not with many wells in a row. Scanning one coordinate
-at a time finds the deepest of those wherever the variables act apart, and is soon dropped elsewhere.
+CMA-ES copes with any rotation and scaling, but not with many wells in a row. Scanning one
+coordinate at a time finds the deepest of those wherever the variables act apart, and is soon
+dropped elsewhere.
 """
 
 import numpy as np

@@ -12,7 +12,14 @@ from evorun.algorithms.bases import BoxState, PopulationMethod
 from evorun.compiled import Array, Routine, State, Word, inline, kernel
 from evorun.encodings.reals import repair_point, repaired
 from evorun.engine.interfaces import GENERATION_END, MID_GENERATION, Space, Task
-from evorun.engine.population import Population, copy_genes, copy_member, copy_population, is_better
+from evorun.engine.population import (
+    Population,
+    copy_genes,
+    copy_member,
+    copy_population,
+    copy_score,
+    is_better,
+)
 from evorun.engine.random import halves, next_word, uniform
 from evorun.operators.selection.roulette import spin
 from evorun.settings import Count, PopulationSize, Real
@@ -38,6 +45,8 @@ class ColonyState(BoxState):
     # The source of each row of the batch, and the bees that each source still awaits.
     sources: Array
     awaited: Array
+    # The one gene in which each row differs from its source.
+    changed: Array
     shares: Array
     log: Phases
 
@@ -63,6 +72,7 @@ class BeeColony(PopulationMethod):
             failures=np.zeros(self.population, np.int64),
             sources=np.zeros(self.population, np.int64),
             awaited=np.zeros(self.population, np.int64),
+            changed=np.zeros(self.population, Word),
             shares=np.zeros(self.population),
             log=Phases(),
         )
@@ -74,7 +84,7 @@ class BeeColony(PopulationMethod):
             state.sample(state.rng, state.batch.genomes[0])
         elif state.phase != STARTING:
             for row in range(state.batch.size):
-                visit(state, state.sources[row], state.batch.genomes[row])
+                visit(state, row)
 
     @staticmethod
     @kernel
@@ -103,15 +113,19 @@ class BeeColony(PopulationMethod):
 
 
 @inline
-def visit(state: ColonyState, source: int, candidate: Array) -> None:
+def visit(state: ColonyState, row: int) -> None:
     """v = x + φ (x - another source)."""
-    genomes = state.population.genomes
+    genomes, source, candidate = (
+        state.population.genomes,
+        state.sources[row],
+        state.batch.genomes[row],
+    )
     first, second = halves(next_word(state.rng))
     other = int(first * (state.population.size - 1))
     own, partner = genomes[Word(source)], genomes[Word(other + (other >= source))]
     if np.isnan(state.fixed_step):
         copy_genes(own, candidate)
-        gene = Word(second * len(own))
+        gene = state.changed[row] = Word(second * len(own))
         value = own[gene] + (2.0 * uniform(state.rng) - 1.0) * (own[gene] - partner[gene])
         candidate[gene] = repaired(state.box, gene, value, own[gene])
     else:
@@ -122,12 +136,16 @@ def visit(state: ColonyState, source: int, candidate: Array) -> None:
 
 @inline
 def _harvest(state: ColonyState) -> int:
-    improved = 0
-    for row in range(state.batch.size):
-        source = Word(state.sources[row])
+    batch, sources, improved = state.batch, state.population, 0
+    for row in range(batch.size):
+        source, gene = Word(state.sources[row]), state.changed[row]
         state.failures[source] += 1
-        if is_better(state.batch, row, state.population, source):
-            copy_member(state.batch, row, state.population, source)
+        if is_better(batch, row, sources, source):
+            if np.isnan(state.fixed_step):
+                sources.genomes[source, gene] = batch.genomes[row, gene]
+                copy_score(batch, row, sources, source)
+            else:
+                copy_member(batch, row, sources, source)
             state.failures[source] = 0
             improved += 1
     return improved
@@ -135,7 +153,7 @@ def _harvest(state: ColonyState) -> int:
 
 @kernel
 def weigh_sources(sources: Population, shares: Array) -> None:
-    """Karaboga's fitness of a cost f: 1 / (1 + f), or 1 + |f| below 0. Only the least violation counts."""
+    """Karaboga's fitness of a cost f: 1 / (1 + f), or 1 + |f| below 0. Feasible ones first."""
     least = sources.violations.min()
     for source in range(len(shares)):
         cost = min(1e300, max(-1e300, sources.costs[source, 0]))

@@ -1,8 +1,8 @@
 """Cuckoo search (Yang and Deb 2009).
 
-A flight goes in a uniformly random direction, for a Lévy (Mantegna 1994) or normal distance. Its egg
-takes the place of the worst in a random nest, if it is better. The worst eggs are then found out, and
-laid afresh at random.
+A flight goes in a uniformly random direction, for a Lévy (Mantegna 1994) or normal distance. Its
+egg takes the place of the worst in a random nest, if it is better. The worst eggs are then found
+out, and laid afresh at random.
 """
 
 import math

@@ -1,7 +1,7 @@
 """Hunting search (Oftadeh, Mahjoob and Shariatpanahi 2010).
 
-In each generation the hunters close in on the leader, and then correct their places by each other's.
-After every epoch all but the leader regroup round it, each time more tightly.
+In each generation the hunters close in on the leader, and then correct their places by each
+other's. After every epoch all but the leader regroup round it, each time more tightly.
 """
 
 import math

@@ -10,25 +10,39 @@ from typing import Literal, Self
 import numpy as np
 
 from evorun.algorithms.bases import BoxState, PopulationMethod
-from evorun.compiled import Array, Word, inline, kernel
-from evorun.encodings.reals import reals_of, repair_point
+from evorun.compiled import Array, Struct, Word, inline, kernel
+from evorun.encodings.reals import Box, reals_of, repair_point
 from evorun.engine.interfaces import GENERATION_END, Space, Task
-from evorun.engine.population import Population, best_member, is_better, keep_improvements
-from evorun.engine.random import fill_uniform, fill_words, halves
+from evorun.engine.population import (
+    Population,
+    best_member,
+    copy_genes,
+    keep_improvements,
+    outranks,
+)
+from evorun.engine.random import fill_uniform, halves, next_word, split_word
 from evorun.errors import InputError
 from evorun.settings import Count, NonNegative, Positive
+
+# Particles fly in flocks of about this many genes, each flock as one long vector.
+FLOCK_GENES = 256
+
+
+class Flock(Struct):
+    box: Box
+    speed_limits: Array
+    leaders: Array
+    previous: Array
 
 
 class SwarmState(BoxState):
     velocities: Array
-    speed_limits: Array
     inertia: float
     cognitive: float
     social: float
     # Neighbours on each side of the ring. 0 if all are neighbours.
     reach: int
-    words: Array
-    previous: Array
+    flock: Flock
 
 
 class ParticleSwarm(PopulationMethod):
@@ -67,13 +81,11 @@ class ParticleSwarm(PopulationMethod):
         return SwarmState(
             **fields,
             velocities=(2 * draws - 1) * limits,
-            speed_limits=limits,
             inertia=inertia,
             cognitive=cognitive,
             social=social,
             reach=min(self.neighbours, self.population) if self.topology == "ring" else 0,
-            words=np.zeros(len(limits), Word),
-            previous=task.space.row(),
+            flock=_flock_for(fields["box"], limits),
         )
 
     @staticmethod
@@ -81,11 +93,14 @@ class ParticleSwarm(PopulationMethod):
     def ask(state: SwarmState) -> None:
         bests = state.population
         leader = best_member(bests)
-        for particle in range(bests.size):
-            if state.reach:
-                leader = ring_leader(bests, particle, state.reach)
-            fill_words(state.rng, state.words)
-            fly(state, particle, leader)
+        flock = state.flock
+        for first in range(0, bests.size, len(flock.leaders)):
+            stop = min(bests.size, first + len(flock.leaders))
+            for particle in range(first, stop):
+                if state.reach:
+                    leader = ring_leader(bests, particle, state.reach)
+                copy_genes(bests.genomes[Word(leader)], flock.leaders[Word(particle - first)])
+            fly(state, first, stop, next_word(state.rng))
 
     @staticmethod
     @kernel
@@ -94,34 +109,52 @@ class ParticleSwarm(PopulationMethod):
         return GENERATION_END
 
 
+def _flock_for(box: Box, speed_limits: Array) -> Flock:
+    size, length = max(1, FLOCK_GENES // len(box.low)), len(box.low)
+    return Flock(
+        box=Box(
+            low=np.tile(box.low, size),
+            high=np.tile(box.high, size),
+            overshoot_share=box.overshoot_share,
+            parent_share=box.parent_share,
+        ),
+        speed_limits=np.tile(speed_limits, size),
+        leaders=np.zeros((size, length)),
+        previous=np.zeros(size * length),
+    )
+
+
 @inline
 def ring_leader(bests: Population, particle: int, reach: int) -> int:
     leader, size = particle, bests.size
+    violation, cost = bests.violations[Word(particle)], bests.costs[Word(particle), 0]
     for other in range(particle - reach, particle + reach + 1):
-        other += size if other < 0 else -size if other >= size else 0
-        leader = other if is_better(bests, Word(other), bests, Word(leader)) else leader
+        other += size * ((other < 0) - (other >= size))
+        rival = bests.violations[Word(other)], bests.costs[Word(other), 0]
+        wins = outranks(rival[0], rival[1], violation, cost)
+        leader = other if wins else leader
+        violation, cost = min(violation, rival[0]), rival[1] if wins else cost
     return leader
 
 
-@inline
-def fly(state: SwarmState, particle: int, leader: int) -> None:
-    """Each of `state.words` holds one gene's two random factors."""
-    x, velocity, previous = (
-        state.batch.genomes[particle],
-        state.velocities[particle],
-        state.previous,
+@kernel
+def fly(state: SwarmState, first: int, stop: int, seed: Word) -> None:
+    flock, previous = state.flock, state.flock.previous
+    x, velocity = (
+        state.batch.genomes[first:stop].reshape(-1),
+        state.velocities[first:stop].reshape(-1),
     )
-    own, led = state.population.genomes[particle], state.population.genomes[leader]
+    own, led = state.population.genomes[first:stop].reshape(-1), flock.leaders.reshape(-1)
     inertia, cognitive, social = state.inertia, state.cognitive, state.social
     for gene in range(len(x)):
-        first, second = halves(state.words[gene])
-        pull = cognitive * first * (own[gene] - x[gene]) + social * second * (led[gene] - x[gene])
-        limit = state.speed_limits[gene]
+        to_own, to_led = halves(split_word(seed, gene))
+        pull = cognitive * to_own * (own[gene] - x[gene]) + social * to_led * (led[gene] - x[gene])
+        limit = flock.speed_limits[gene]
         velocity[gene] = min(limit, max(-limit, inertia * velocity[gene] + pull))
     for gene in range(len(x)):
         previous[gene] = x[gene]
         x[gene] += velocity[gene]
-    if repair_point(state.box, x, previous):
+    if repair_point(flock.box, x, previous):
         # A particle stops at a wall that it hits.
         for gene in range(len(x)):
             velocity[gene] *= x[gene] == previous[gene] + velocity[gene]
