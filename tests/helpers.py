@@ -72,7 +72,11 @@ def results(folder):
         path.name: [row | {"seconds": None} for row in table(path)]
         for path in Path(folder).glob("*.csv")
     }
-    return logs, summary(folder) | {"seconds": None}, record(Path(folder, "best/solution.json"))
+    return (
+        logs,
+        summary(folder) | {"seconds": None, "fingerprint": None},
+        record(Path(folder, "best/solution.json")),
+    )
 
 
 def experiment(words, **replaced):
@@ -176,3 +180,19 @@ def all_gone(processes):
 def study_results(folder):
     rows = [row | {"seconds": None} for row in table(Path(folder, "runs.csv"))]
     return rows, [results(Path(folder, row["run"])) for row in rows]
+
+
+def state_of(algorithm, settings, dimension=2):
+    """A method and its fresh state, in the box [-100, 100]."""
+    words = " ".join(f"algorithm.{word}" for word in settings.split())
+    planned = experiment(
+        f"problem=sphere problem.dimension={dimension} algorithm={algorithm} {words}"
+    )
+    return planned.algorithm, Search(planned, 0).state
+
+
+def set_scores(group, costs, genes=None):
+    size = group.size = len(costs)
+    group.costs[:size, 0], group.violations[:size] = costs, 0
+    if genes is not None:
+        group.genomes[:size] = genes

@@ -29,3 +29,11 @@ checks:
   ga on a tour:
     experiment: {problem: tsp, algorithm: ga, termination.evaluations: 20000, repeats: 20}
     baseline: statistical
+  the default solves a rotated ellipsoid:
+    experiment: {problem: bbob, problem.function: 10, termination.target: 1e-8, repeats: 15}
+    metric: evaluations
+    threshold: 8000
+    baseline: statistical
+  nsga2 on zdt1:
+    experiment: {problem: zdt, repeats: 5}
+    threshold: 0.868

@@ -50,7 +50,7 @@ def run(*words: str | PathLike[str] | Mapping[str, Any], **settings: Any) -> Res
     for key in [key for key, values in overrides.items() if not values]:
         raise InputError(f"{key} has no values to sweep over.")
     sweep = plan_sweep(load_experiment(files[0]) if files else {}, overrides)
-    outcome = command.run(sweep, multirun=any(len(values) > 1 for values in overrides.values()))
+    outcome = command.run(sweep, multirun=False)
     if outcome.status > 128:
         # The checkpoints are written, so the signal can now have its usual effect.
         signal.raise_signal(outcome.status - 128)

@@ -56,7 +56,9 @@ def _plan(path: Path, name: str, entry: Any, overrides: dict[str, list[Any]]) ->
     else:
         layer = load_experiment(path.parent / str(check.experiment))
     # The file's own folder would hold the runs of older code.
-    (combination,) = plan_sweep(layer | {"output": None}, overrides).combinations
+    combination, *others = plan_sweep(layer | {"output": None}, overrides).combinations
+    if others:
+        raise InputError("its experiment is a sweep. Give each configuration a check of its own.")
     threshold = check.threshold
     if threshold is None and check.success_rate:
         threshold = combination.plan.experiment.termination.target

@@ -15,16 +15,22 @@ MAX_INCLUDES = 50
 COMMAND_LINE_ONLY = ("setup", "additional_parameters")
 
 
+def _anchored(folder: Path, key: str, value: Any) -> Any:
+    """A path in a file is relative to that file, in a sweep's lists too."""
+    if isinstance(value, list):
+        return [_anchored(folder, key.removeprefix("sweep."), item) for item in value]
+    if isinstance(value, dict):
+        return {name: _anchored(folder, f"{key}.{name}", item) for name, item in value.items()}
+    if not is_path_key(key) or value is None or str(value).startswith(("~", "${")):
+        return value
+    return str(Path(literal(str(folder)), str(value)))
+
+
 def _own_settings(path: Path, content: dict[Any, Any]) -> Layer:
     layer = layer_of(content)
     for key in section(layer, LAUNCHER).keys() & COMMAND_LINE_ONLY:
         raise InputError(f"{path}: give hydra.launcher.{key} on the command line, not in a file.")
-    settings = dict(leaves(layer))
-    for key, value in settings.items():
-        if is_path_key(key) and value is not None:
-            absolute = str(value).startswith(("~", "${")) or Path(str(value)).is_absolute()
-            settings[key] = value if absolute else str(Path(literal(str(path.parent)), str(value)))
-    return layer_of(settings)
+    return layer_of({key: _anchored(path.parent, key, value) for key, value in leaves(layer)})
 
 
 def packaged_experiment(name: Any) -> Path:

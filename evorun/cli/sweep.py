@@ -1,15 +1,17 @@
 """From what the user asked for to the runs that it stands for."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 from evorun.cli.compose import compose
 from evorun.cli.experiment_file import load_experiment, packaged_experiment
-from evorun.cli.layers import Layer, layer_of, overlay
+from evorun.cli.layers import Layer, layer_of, overlay, section
 from evorun.cli.overrides import MAX_RUNS, combinations
 from evorun.cli.plan import LoadedProblems, Plan, make_plan
 from evorun.errors import InputError, MisfitError
+from evorun.settings import leaves
 
 # These concern the command, not any one run.
 SHARED_OPTIONS = ("output", "workers", "report", "fail_fast", "hydra")
@@ -54,15 +56,34 @@ def _check_whole(planned: list[Combination]) -> None:
         )
 
 
+def _with_files_sweep(base: Layer, overrides: dict[str, list[Any]]) -> dict[str, list[Any]]:
+    """A key on the command line takes the place of the file's sweep over it."""
+    listed = dict(leaves(section(base, "sweep")))
+    for key, values in listed.items():
+        if not isinstance(values, list) or not values:
+            raise InputError(f"sweep.{key} must be a list of values, as in [a, b].")
+    given = {key.replace("/", ".") for key in overrides}
+    return {key: values for key, values in listed.items() if key not in given} | overrides
+
+
+def _layers(from_file: Layer, overrides: dict[str, list[Any]]) -> Iterator[tuple[Layer, Layer]]:
+    """Each combination's settings, and those of them that are swept."""
+    for preset in overrides.get("experiment", [None]):
+        base = overlay(load_experiment(packaged_experiment(preset)) if preset else {}, from_file)
+        choices = _with_files_sweep(base, overrides)
+        base.pop("sweep", None)
+        for values in combinations(choices | {"experiment": [preset]}):
+            swept = {key: value for key, value in values.items() if len(choices.get(key, ())) > 1}
+            del values["experiment"]
+            yield overlay(base, layer_of(values)), swept
+
+
 def plan_sweep(from_file: Layer, overrides: dict[str, list[Any]]) -> Sweep:
     loaded: LoadedProblems = {}
     planned, misfits = [], []
-    for values in combinations(overrides):
-        swept = {key: value for key, value in values.items() if len(overrides[key]) > 1}
-        preset = values.pop("experiment", None)
-        base = overlay(load_experiment(packaged_experiment(preset)) if preset else {}, from_file)
+    for layer, swept in _layers(from_file, overrides):
         try:
-            plan = make_plan(compose(overlay(base, layer_of(values))), loaded)
+            plan = make_plan(compose(layer), loaded)
         except MisfitError as misfit:
             misfits.append(str(misfit))
         except InputError as error:

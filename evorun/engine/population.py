@@ -2,8 +2,11 @@
 
 import numpy as np
 
-from evorun.compiled import Array, Routine, State, inline, kernel
+from evorun.compiled import Array, Routine, State, Word, inline, kernel
 from evorun.engine.random import Stream
+
+# An unsigned index spares the test for a negative one.
+Row = int | Word
 
 
 class Population(State):
@@ -26,7 +29,7 @@ def outranks(violation: float, cost: float, other_violation: float, other_cost: 
 
 
 @inline
-def is_better(group: Population, member: int, other_group: Population, other: int) -> bool:
+def is_better(group: Population, member: Row, other_group: Population, other: Row) -> bool:
     return outranks(
         group.violations[member],
         group.costs[member, 0],
@@ -48,7 +51,7 @@ def copy_genes(source: Array, target: Array) -> None:
 
 
 @inline
-def copy_score(source: Population, member: int, target: Population, place: int) -> None:
+def copy_score(source: Population, member: Row, target: Population, place: Row) -> None:
     target.violations[place] = source.violations[member]
     target.costs[place, 0] = source.costs[member, 0]
     for objective in range(1, source.costs.shape[1]):
@@ -56,7 +59,7 @@ def copy_score(source: Population, member: int, target: Population, place: int) 
 
 
 @inline
-def copy_member(source: Population, member: int, target: Population, place: int) -> None:
+def copy_member(source: Population, member: Row, target: Population, place: Row) -> None:
     copy_genes(source.genomes[member], target.genomes[place])
     copy_score(source, member, target, place)
 

@@ -1,5 +1,6 @@
 """Small moves that can be taken back, for the methods that move one point."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -140,14 +141,18 @@ def _settle_reversal(move: Move, order: Array, keep: bool, _: bool) -> None:
         _redo_reversal(move, order)
 
 
+def _bound(
+    move: Move, data: State, resolution: float, *steps: Callable[..., None]
+) -> Neighbourhood:
+    begin, propose, settle, redo = (Routine(step, data) for step in steps)
+    return Neighbourhood(move, begin, propose, settle, redo, resolution)
+
+
 def neighbourhood_of(task: Task) -> Neighbourhood:
     space, move = task.space, Move()
     if isinstance(space, Reals):
         walk = CoordinateSteps(move=move, box=space.box, ranges=space.ranges, steps=space.ranges)
-        steps = (Routine(step, walk) for step in (_widen_steps, _step, _settle_step, _redo_step))
-        return Neighbourhood(move, *steps, resolution=1e-10)  # type: ignore[misc]
+        return _bound(move, walk, 1e-10, _widen_steps, _step, _settle_step, _redo_step)
     if isinstance(space, Bits):
-        flips = (Routine(step, move) for step in (_begin_anywhere, _flip, _settle_flip, _redo_flip))
-        return Neighbourhood(move, *flips, resolution=1e-2)  # type: ignore[misc]
-    reversals = (_begin_anywhere, _reverse, _settle_reversal, _redo_reversal)
-    return Neighbourhood(move, *(Routine(step, move) for step in reversals), resolution=1e-3)  # type: ignore[misc]
+        return _bound(move, move, 1e-2, _begin_anywhere, _flip, _settle_flip, _redo_flip)
+    return _bound(move, move, 1e-3, _begin_anywhere, _reverse, _settle_reversal, _redo_reversal)

@@ -80,7 +80,7 @@ class Schwefel(ClassicFunction):
 
 @inline
 def _wall(z: float, edge: float) -> float:
-    return 100.0 * max(0.0, abs(z) - edge) ** 4
+    return float(100.0 * max(0.0, abs(z) - edge) ** 4)
 
 
 class Penalized1(ClassicFunction):
@@ -98,7 +98,7 @@ class Penalized1(ClassicFunction):
             total += y * y * (1.0 + 10.0 * sin_pi((z + 1.0) / 4.0) ** 2)
             walls += _wall(z, 10.0)
         total += ((x[-1] - shift.offsets[-1] + 1.0) / 4.0) ** 2
-        return math.pi / len(x) * total + walls
+        return float(math.pi / len(x) * total + walls)
 
 
 class Penalized2(ClassicFunction):
@@ -114,4 +114,5 @@ class Penalized2(ClassicFunction):
             previous, z = x[i - 1] - shift.offsets[i - 1], x[i] - shift.offsets[i]
             total += (previous - 1.0) ** 2 * (1.0 + sin_pi(3.0 * z) ** 2)
             walls += _wall(z, 5.0)
-        return 0.1 * (total + (last - 1.0) ** 2 * (1.0 + sin_pi(2.0 * last) ** 2)) + walls
+        total += (last - 1.0) ** 2 * (1.0 + sin_pi(2.0 * last) ** 2)
+        return float(0.1 * total + walls)

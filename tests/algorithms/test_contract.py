@@ -9,8 +9,10 @@ import pytest
 
 from evorun import registry
 from evorun.compiled import Routine
+from evorun.compiled.structs import fields_of
 from evorun.encodings.reals import Reals
 from evorun.engine.interfaces import Problem
+from evorun.engine.loop import Loop
 from evorun.engine.search import Search, score_point
 from evorun.errors import InputError
 from tests.helpers import (
@@ -25,6 +27,8 @@ from tests.helpers import (
 
 PROBLEMS = {"onemax": "bits", "sphere": "dimension", "tsp": "cities", "colouring": "nodes"}
 SIZES = {"onemax": 40, "sphere": 6, "tsp": 14, "colouring": 30}
+CHANGING_SIZE = ("lshade", "cmaes", "portfolio")
+UNEVEN_GENERATIONS = ("abc", "bees", "cuckoo", "hunting")
 PAIRINGS = [
     (algorithm.name, problem, "")
     for algorithm in registry.plugins("algorithm")
@@ -33,9 +37,21 @@ PAIRINGS = [
 ]
 # Settings that change a method's course enough to be held to the contract on their own.
 RESTLESS = "algorithm.extinct_after=1 algorithm.migrate_every=2 algorithm.regroup_every=5"
+DISCRETE = "algorithm.recombination=discrete algorithm.step_control=step_per_gene"
 PAIRINGS += [
     ("ga", "onemax", "algorithm.replacement=steady_state algorithm.restart_after=2"),
     ("ga", "sphere", "algorithm.replacement=crowding"),
+    ("ga", "sphere", "algorithm.replacement=plus encoding.repair=midpoint"),
+    (
+        "de",
+        "sphere",
+        "algorithm.strategy=best/2 algorithm.crossover=exponential encoding.repair=clip",
+    ),
+    ("es", "sphere", "algorithm.population=1"),
+    ("es", "sphere", f"algorithm.selection=plus {DISCRETE}"),
+    ("cmaes", "sphere", "algorithm.diagonal=true algorithm.restarts=bipop encoding.repair=clip"),
+    ("cuckoo", "sphere", "algorithm.eggs=3 algorithm.flight=brownian"),
+    ("islands", "sphere", f"algorithm.method=abc {RESTLESS}"),
     ("ga", "sphere", "algorithm.sharing_radius=0.05 encoding=binary"),
     ("islands", "sphere", f"algorithm.method=de algorithm.method.population=20 {RESTLESS}"),
     ("islands", "onemax", f"algorithm.method=pbil algorithm.topology=full {RESTLESS}"),
@@ -100,6 +116,10 @@ def test_pauses_change_nothing(words):
 def test_compiled_equals_interpreted(words):
     planned = experiment(f"{words} termination.evaluations=2200")
     compiled, interpreted = Search(planned, 3), Search(in_python(planned), 3)
+    loop = interpreted.loop
+    interpreted.loop = Loop(
+        **dict(fields_of(loop)) | {"ask": Routine(Routine.__call__, loop.ask).link()}
+    )
     assert interpreted.loop.interpreted
     np.testing.assert_equal(finish(interpreted), finish(compiled))
     assert np.array_equal(interpreted.best_point, compiled.best_point)
@@ -198,15 +218,21 @@ def test_small_populations_keep_their_size_or_name_the_minimum(pairing, words):
             assert size < 7
             continue
         search = searched(planned)
-        assert search.state.population.size == len(search.state.population.genomes)
-        assert search.ledger.evaluations == 9 * planned.algorithm.generation_size
+        if pairing[0] not in CHANGING_SIZE:
+            assert search.state.population.size == planned.algorithm.members
+            # The starting population, and a scout now and then, make up the difference.
+            spent = search.ledger.evaluations / planned.algorithm.generation_size
+            assert spent == 9 or (pairing[0] in UNEVEN_GENERATIONS and 8 <= spent <= 11)
 
 
 def test_starting_solutions_are_evaluated_first(words, tmp_path):
     problem = experiment(words).problem
-    solutions = list(map(problem.solution, task_for(problem.space).starting_batch(2).genomes))
+    count = min(2, experiment(words).algorithm.starting_size)
+    solutions = list(map(problem.solution, task_for(problem.space).starting_batch(count).genomes))
     (tmp_path / "start").write_text("\n".join(" ".join(map(str, s)) for s in solutions))
-    planned = in_python(experiment(f"{words} initial={tmp_path}/start termination.evaluations=2"))
+    planned = in_python(
+        experiment(f"{words} initial={tmp_path}/start termination.evaluations={count}")
+    )
     searched(planned)
     for (point, _), solution in zip(planned.problem.calls, solutions, strict=True):
         assert problem.solution(point) == pytest.approx(solution, abs=0.01)

@@ -7,33 +7,74 @@ import numpy as np
 import pytest
 
 from evorun.algorithms.local.sa import metropolis
-from evorun.algorithms.numeric.de import build_trial, pick_three_others
+from evorun.algorithms.numeric.de import build_trial, pick_others
 from evorun.engine.random import seeded_stream
 from evorun.engine.search import Search
 from tests.helpers import experiment, finish, searched
 
 
-def de_state(rate):
-    words = "problem=sphere problem.dimension=3 algorithm=de algorithm.population=4"
-    state = Search(experiment(f"{words} algorithm.crossover_rate={rate}"), 0).state
-    state.population.genomes = [[1, 1, 1], [10, 20, 90], [4, 8, 60], [2, 2, 0]]
+def de_state(words=""):
+    common = "problem=sphere problem.dimension=3 algorithm=de algorithm.population=6"
+    state = Search(experiment(f"{common} {words}"), 0).state
+    state.population.genomes[:4] = [[1, 1, 1], [10, 20, 90], [4, 8, 60], [2, 2, 0]]
     return state
 
 
-@pytest.mark.parametrize(("rate", "trial"), [(1, [11, 23, 80]), (0, [1, 23, 1])])
-def test_de_trial(rate, trial):
-    # (10, 20, 90) + 0.5 (2, 6, 60) = (11, 23, 120), and 120 is mirrored in the bound 100.
-    state = de_state(rate)
-    build_trial(state, 0, (1, 2, 3), 1)
-    assert state.batch.genomes[0].tolist() == trial
+@pytest.mark.parametrize(("repair", "last"), [("reflect", 80), ("clip", 100), ("midpoint", 50.5)])
+def test_de_trial_and_its_repair(repair, last):
+    # (10, 20, 90) + 0.5 (2, 6, 60) = (11, 23, 120), past the bound 100. The parent has 1 there.
+    state = de_state(f"encoding.repair={repair}")
+    build_trial(state, 0, (1, 2, 3, 1, 1), 0.5, 1.0, True)
+    assert state.batch.genomes[0].tolist() == [11, 23, last]
+
+
+@pytest.mark.parametrize("length", [5, 150])
+@pytest.mark.parametrize("binomial", [True, False])
+def test_de_crossover_takes_the_expected_genes(length, binomial):
+    planned = experiment(f"problem=sphere problem.dimension={length} algorithm=de")
+    state, rate, taken = Search(planned, 0).state, 0.8, []
+    state.population.genomes[:2] = [[0], [1]]
+    for _ in range(4000):
+        build_trial(state, 0, (1, 0, 0, 0, 0), 0.5, rate, binomial)
+        taken.append(state.batch.genomes[0].copy())
+    taken = np.array(taken)
+    expected = 1 + rate * (length - 1) if binomial else (1 - rate**length) / (1 - rate)
+    assert taken.sum(axis=1).min() >= 1
+    assert taken.sum(axis=1).mean() == pytest.approx(expected, rel=0.04)
+    assert binomial or (taken != np.roll(taken, 1, axis=1)).sum(axis=1).max() == 2
 
 
 def test_de_picks_all_orders_of_three_others():
-    rng = seeded_stream(0)
-    picks = Counter(pick_three_others(rng, 4, 2) for _ in range(3000))
+    rng, others, picked, picks = seeded_stream(0), np.arange(3), np.zeros(3, int), Counter()
+    for _ in range(3000):
+        pick_others(rng, others, 2, picked)
+        picks[tuple(picked)] += 1
     assert {frozenset(pick) for pick in picks} == {frozenset((0, 1, 3))}
     assert len(picks) == 6
     assert min(picks.values()) > 400
+
+
+@pytest.mark.parametrize(
+    ("strategy", "formula"),
+    [
+        ("rand/1", lambda x, best, a, b, c, d, e: a + (b - c) / 2),
+        ("rand/2", lambda x, best, a, b, c, d, e: a + (b - c + d - e) / 2),
+        ("best/1", lambda x, best, a, b, c, d, e: best + (a - b) / 2),
+        ("best/2", lambda x, best, a, b, c, d, e: best + (a - b + c - d) / 2),
+        ("current-to-best/1", lambda x, best, a, b, c, d, e: x + (best - x + a - b) / 2),
+        ("rand-to-best/1", lambda x, best, a, b, c, d, e: a + (best - a + b - c) / 2),
+    ],
+)
+def test_de_strategies(strategy, formula):
+    words = f"problem=sphere algorithm=de algorithm.strategy={strategy} algorithm.crossover_rate=1"
+    planned = experiment(words)
+    state = Search(planned, 0).state
+    group = state.population
+    group.genomes, group.violations, group.size = state.batch.genomes / 10, 0, 100
+    group.costs[:, 0] = abs(np.arange(100) - 7)
+    planned.algorithm.ask(state)
+    others = np.resize(state.cast[2:], 5)
+    assert state.batch.genomes[99] == pytest.approx(formula(*group.genomes[[99, 7, *others]]))
 
 
 def test_de_keeps_the_better_and_takes_ties():
@@ -92,9 +133,33 @@ def test_sa_cools_geometrically_and_then_anneals_again():
     assert temperatures == pytest.approx([8, 4, 2, 1, 8, 8 / 8 ** (1 / 7)])
 
 
+@pytest.mark.parametrize(
+    ("cooling", "middle"),
+    [("linear", 4.5), ("inverse", 16 / 9), ("logarithmic", 8 / (1 + 7 * math.log(2, 3)))],
+)
+def test_sa_schedules_run_from_start_to_final(cooling, middle):
+    words = (
+        f"problem=sphere algorithm=sa algorithm.steps=1 algorithm.cooling={cooling}"
+        " termination.evaluations=4 algorithm.start_temperature=8 algorithm.final_temperature=1"
+    )
+    generations, _ = finish(Search(experiment(words), 0))
+    assert [row["temperature"] for row in generations[1:]] == pytest.approx([8, middle, 1])
+
+
+def test_ga_plus_keeps_the_best_of_both():
+    words = "problem=sphere problem.dimension=1 algorithm=ga algorithm.replacement=plus"
+    planned = experiment(f"{words} algorithm.population=4")
+    state = Search(planned, 0).state
+    for group, costs in ((state.population, [3, 1, 7, 5]), (state.batch, [9, 6, 2, 4])):
+        group.genomes[:, 0] = group.costs[:, 0] = costs
+        group.violations, group.size = 0, 4
+    planned.algorithm.tell(state)
+    assert sorted(state.population.genomes[:, 0]) == [1, 2, 3, 4]
+
+
 def test_sa_takes_its_start_temperature_from_the_problem():
     search = searched(experiment("problem=onemax algorithm=sa termination.evaluations=2000"))
-    assert search.state.start_temperature == 1  # Every flip changes OneMax by 1.
+    assert search.state.schedule.start == 1  # Every flip changes OneMax by 1.
 
 
 @pytest.mark.parametrize(

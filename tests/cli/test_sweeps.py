@@ -148,3 +148,15 @@ def test_a_sweep_killed_at_random_moments_ends_the_same(tmp_path):
             time.sleep(chance.uniform(0.1, 1.5))
     assert in_new_process("resume cut", tmp_path).status == 0
     assert study_results(tmp_path / "cut") == study_results(tmp_path / "whole")
+
+
+def test_a_file_can_hold_the_sweep(evorun):
+    Path("in").mkdir()
+    Path("in/a").write_text("0 0\n3 0\n3 4")
+    Path("in/b").write_text("0 0\n6 0\n6 8")
+    sweep = "{problem.file: [a, b], algorithm: [sa, {name: ga, population: 8}]}"
+    Path("in/e.yaml").write_text(f"problem: tsp\nsweep: {sweep}")
+    evorun(f"in/e.yaml {QUICK} output=s")
+    rows = [(row["algorithm"], float(row["best_fitness"])) for row in table("s/runs.csv")]
+    assert rows == [("sa", 12), ("ga", 12), ("sa", 24), ("ga", 24)]
+    assert evorun("in/e.yaml algorithm=tabu -n").out.startswith("2 run(s)")

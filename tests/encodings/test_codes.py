@@ -51,10 +51,19 @@ def test_a_real_comes_back_within_half_a_step_and_in_bounds(code, bits, value):
 
 
 def test_random_keys_by_hand():
-    assert decoded(RandomKeys(), Permutations(5), [0.46, 0.91, 0.33, 0.75, 0.33]) == [2, 4, 0, 3, 1]
+    assert decoded(
+        RandomKeys(repair="reflect"), Permutations(5), [0.46, 0.91, 0.33, 0.75, 0.33]
+    ) == [2, 4, 0, 3, 1]
 
 
 @given(st.permutations(range(30)))
 def test_an_order_comes_back_from_its_keys(order):
     space = Permutations(30)
-    assert decoded(RandomKeys(), space, RandomKeys().encode(space, np.array(order))) == order
+    assert (
+        decoded(
+            RandomKeys(repair="reflect"),
+            space,
+            RandomKeys(repair="reflect").encode(space, np.array(order)),
+        )
+        == order
+    )

@@ -1,6 +1,7 @@
 """Cooling schedules. Each is fitted to fall from the start to the final temperature in `moves`."""
 
 import math
+from collections.abc import Callable
 
 from evorun.compiled import State, kernel
 
@@ -39,7 +40,7 @@ def logarithmic(schedule: Schedule, _: float) -> float:
     return 1.0 / ((1.0 - share) / schedule.start + share / schedule.final)
 
 
-SCHEDULES = {
+SCHEDULES: dict[str, Callable[..., float]] = {
     "geometric": geometric,
     "linear": linear,
     "inverse": inverse,

@@ -42,7 +42,7 @@ class HillClimbing(Walk):
 
     @staticmethod
     @kernel
-    def ask(state: ClimbState) -> None:
+    def ask(state: ClimbState) -> None:  # type: ignore[override]
         point = state.batch.genomes[0]
         if 0 < state.patience <= state.idle:
             state.sample(state.rng, point)

@@ -73,7 +73,8 @@ class TabuSearch(Walk):
         state.tried += state.batch.size
         if state.started:
             _weigh_neighbour(state, state.batch.violations[0], state.batch.costs[0, 0])
-            if state.seen == state.candidates:
+            # From a failed point, any way out will do.
+            if state.seen == state.candidates or state.violation == np.inf:
                 _take_choice(state)
         else:
             start_from_best(state)

@@ -37,7 +37,7 @@ class Portfolio(CovarianceAdaptation):
 
     @staticmethod
     @kernel
-    def ask(state: PortfolioState) -> None:
+    def ask(state: PortfolioState) -> None:  # type: ignore[override]
         if state.scan.lines_left:
             state.batch.size = 1
             line_scan.propose(state.scan, state.record, state.batch.genomes[0])
@@ -46,7 +46,7 @@ class Portfolio(CovarianceAdaptation):
 
     @staticmethod
     @kernel
-    def tell(state: PortfolioState) -> int:
+    def tell(state: PortfolioState) -> int:  # type: ignore[override]
         scan, record = state.scan, state.record
         if scan.lines_left:
             if not line_scan.take_in(scan, record, state.batch):

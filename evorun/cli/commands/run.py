@@ -80,7 +80,7 @@ def run(sweep: Sweep, multirun: bool) -> Outcome:
     first = sweep.combinations[0]
     launcher = choose_launcher(first.plan.options.hydra)
     _list_misfits(sweep)
-    several = multirun or len(first.seeds) > 1
+    several = multirun or bool(first.swept) or len(first.seeds) > 1
     with writing_output():
         path = make_folder(first.plan.options.output, "study" if several else first.label)
     if not (several or is_study(path)):
