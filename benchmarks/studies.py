@@ -5,7 +5,7 @@ import tempfile
 
 from benchmarks.harness import EVORUN, measure, print_table
 
-TRIALS = 3
+TRIALS = 5
 SHORT = "problem=rastrigin algorithm=de termination.evaluations=2000 report=false"
 LONG = "problem=rastrigin algorithm=de termination.evaluations=2e7 repeats=8 report=false"
 FUNCTIONS = "problem=sphere,rosenbrock,rastrigin,ackley,griewank,schwefel"

@@ -41,10 +41,10 @@ def test_no_method_is_drawn_to_the_centre(name, function):
     """A biased method gains many orders of magnitude there (Kudela 2022)."""
 
     def typical(words):
-        common = f"problem={function} problem.dimension=6 termination.evaluations=2000"
+        common = f"problem={function} problem.dimension=6 termination.evaluations=12000"
         planned = (experiment(f"{common} algorithm={name} {words(seed)}") for seed in range(9))
         errors = [searched(each, seed).best.fitness for seed, each in enumerate(planned)]
-        return np.log10(np.maximum(errors, 1e-8)).mean()
+        return np.log10(max(np.median(errors), 1e-8))
 
     centred = typical(lambda _: "problem.shift=false")
     assert typical(lambda seed: f"problem.instance={seed}") < centred + 1

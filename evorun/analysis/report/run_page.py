@@ -39,7 +39,7 @@ def show_best(
         write_whole(folder.best / f"{name}.png", page.figure(name + suffix, figure, caption, "png"))
 
 
-def _convergence(run: Path) -> Figure:
+def _convergence(run: Path, minimized: bool) -> Figure:
     log = np.atleast_1d(
         np.genfromtxt(sampled_log(run / "generations.csv"), delimiter=",", names=True)
     )
@@ -47,7 +47,7 @@ def _convergence(run: Path) -> Figure:
     top, bottom = figure.subplots(2, sharex=True, height_ratios=(3, 1))
     figure.subplots_adjust(left=0.12, right=0.97, top=0.93, bottom=0.09, hspace=0.1)
     spent, marker = log["evaluations"], "." if len(log) < 30 else ""
-    scale = Scale(log["best_so_far"])
+    scale = Scale(log["best_so_far"], minimized)
     best, worst = scale(log["best"]), scale(log["worst"])
     if np.isfinite(log["mean"]).any():
         top.fill_between(spent, best, worst, alpha=0.2, label="best to worst", linewidth=0)
@@ -84,7 +84,8 @@ def describe_run(page: Page, folder: RunFolder, summary: Summary) -> None:
     if summary["best_fitness"] is not None:
         page.add("heading", "Convergence")
         caption = "Fitness, and the population's mean distance from its best member."
-        page.figure("convergence", _convergence(folder.path), caption)
+        figure = _convergence(folder.path, summary["direction"] == "minimize")
+        page.figure("convergence", figure, caption)
     if (folder.path / "schemata.csv").exists():
         _describe_schemata(page, folder, summary["direction"] == "maximize")
     for note in summary["notes"]:

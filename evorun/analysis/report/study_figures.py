@@ -16,12 +16,17 @@ ECDF_POINTS = 200
 WHISKER_REACH = 1.5
 
 
+def _scale_for(fitness: dict[Cell, Numbers]) -> Scale:
+    values = np.concatenate([np.zeros(0), *(each.ravel() for each in fitness.values())])
+    return Scale(values, minimized=all(cell.sign > 0 for cell in fitness))
+
+
 def convergence(courses: dict[str, dict[Cell, Course]], styles: Styles, unit: str) -> Figure:
     """A panel for each problem."""
     figure, every = panels(list(courses), styles, unit, "best fitness so far")
     for axes, by_cell in zip(every, courses.values(), strict=True):
         fitness = {cell: cell.sign * course.quartiles for cell, course in by_cell.items()}
-        scale = Scale(np.concatenate([np.zeros(0), *(f.ravel() for f in fitness.values())]))
+        scale = _scale_for(fitness)
         for cell, course in by_cell.items():
             (low, median, high), style = scale(fitness[cell]), styles[cell.method]
             axes.fill_between(course.moments, low, high, color=style["color"], alpha=0.15, lw=0)
@@ -42,7 +47,7 @@ def box_plots(problems: dict[str, list[Cell]], styles: Styles) -> Figure:
     places = {method: at for at, method in enumerate(styles)}
     for axes, cells in zip(every, problems.values(), strict=True):
         fitness = {cell: cell.sign * cell.costs[np.isfinite(cell.costs)] for cell in cells}
-        scale = Scale(np.concatenate([np.zeros(0), *fitness.values()]))
+        scale = _scale_for(fitness)
         boxes, strokes, colours, outliers = [], [], [], [np.zeros((0, 2))]
         for cell in filter(lambda cell: len(fitness[cell]), cells):
             x, values = float(places[cell.method]), scale(fitness[cell])

@@ -61,11 +61,11 @@ def line_styles(names: Sequence[str]) -> dict[str, dict[str, Any]]:
 class Scale:
     """Linear, or logarithmic with zero at its foot, where matplotlib's own would lose the zeros."""
 
-    def __init__(self, values: Numbers) -> None:
+    def __init__(self, values: Numbers, minimized: bool = True) -> None:
         values = values[np.isfinite(values)]
         positive = values[values > 0]
         wide = len(positive) and positive.max() / LOG_AXIS_RANGE > positive.min()
-        self.logarithmic = bool(wide and values.min() >= 0)
+        self.logarithmic = bool(minimized and wide and values.min() >= 0)
         self._zero = None
         if self.logarithmic and values.min() == 0:
             low, high = np.log10([positive.min(), positive.max()])
