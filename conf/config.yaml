@@ -7,6 +7,7 @@ defaults:
   - operators/selection: null
   - operators/crossover: null
   - operators/mutation: null
+  - operators/local_search: null
   - termination: default
 
 seed: 0

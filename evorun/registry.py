@@ -19,7 +19,8 @@ from evorun.errors import InputError, suggest
 
 # It takes every genome and every operator.
 GENERAL_ALGORITHM = "ga"
-OPERATOR_ROLES = ("selection", "crossover", "mutation")
+LOCAL_SEARCH, NO_LOCAL_SEARCH = "local_search", "none"
+OPERATOR_ROLES = ("selection", "crossover", "mutation", LOCAL_SEARCH)
 GROUPS = ("problem", "algorithm", "encoding", *(f"operators/{role}" for role in OPERATOR_ROLES))
 
 

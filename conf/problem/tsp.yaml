@@ -2,9 +2,13 @@ plugin:
   target: evorun.problems.tsp.problem:TravellingSalesman
   summary: The shortest tour of a TSPLIB file, a table of stops or random cities
   spaces: [permutation]
-  prefers: {algorithm: sa}
+  offers: [distances]
+  prefers: {algorithm: eax}
 
-file: null  # a TSPLIB file, or a table of coordinates with optional names
+file: null  # a TSPLIB file, or a table of coordinates or of distances, with optional names
 # With no file, cities are placed at random in a square:
 cities: 50
 instance: 1
+optimum: null  # the shortest length, if known; logs and reports then show the gap
+# Traffic jams, such as [{at: 5000, factor: 4, roads: [[1, 2]]}]. A jam can name cities or a share too.
+changes: []

@@ -6,9 +6,11 @@ from dataclasses import dataclass, field
 from pathlib import PurePath
 from typing import Any
 
+from evorun.registry import OPERATOR_ROLES
+
 ABSENT = object()
 PREFIXES = ("problem.", "algorithm.", "operators.", "termination.")
-CHOICES = ("algorithm.method", "encoding", "operators.selection", "operators.crossover")
+CHOICES = ("algorithm.method", "encoding", *(f"operators.{role}" for role in OPERATOR_ROLES))
 
 
 @dataclass(eq=False)
@@ -85,7 +87,7 @@ def _precedence(key: str) -> int:
     """Causes before what follows from them: a choice sets defaults, and a budget the horizon."""
     if key in ("problem", "algorithm"):
         return 0
-    if key in (*CHOICES, "operators.mutation") or key.startswith("termination."):
+    if key in CHOICES or key.startswith("termination."):
         return 1
     return 4 if key == "fingerprint" else 3 if key.endswith(".horizon") else 2
 

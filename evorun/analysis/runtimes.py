@@ -31,7 +31,9 @@ class Trace:
 
     def first_hits(self, targets: Numbers) -> Numbers:
         """The evaluations that each target took. Infinite if it was never reached."""
-        return np.append(self.evaluations, np.inf)[(-self.costs).searchsorted(-targets)]
+        # On a problem that changes, only what came after the last setback stands.
+        kept = slice(np.flatnonzero(np.diff(self.costs, prepend=-np.inf) > 0).max(initial=0), None)
+        return np.append(self.evaluations[kept], np.inf)[(-self.costs[kept]).searchsorted(-targets)]
 
 
 def _columns(run: StudiedRun, name: str, source: io.BytesIO, wanted: tuple[int, ...]) -> Numbers:

@@ -3,26 +3,26 @@
 from evorun import registry
 from evorun.cli.layers import METHOD, Layer, choice, method_of, section
 from evorun.errors import InputError, MisfitError, suggest
-from evorun.registry import Plugin
+from evorun.registry import LOCAL_SEARCH, NO_LOCAL_SEARCH, Plugin
 
 
 def _names(plugins: list[Plugin]) -> str:
     return ", ".join(plugin.name for plugin in plugins) or "none"
 
 
-def _default_algorithm(config: Layer, problem: Plugin) -> Plugin:
+def _default_algorithm(config: Layer, problem: Plugin, favourite: str | None) -> Plugin:
     """The problem's favourite, unless the chosen encoding or operators are of no use to it."""
     general = registry.GENERAL_ALGORITHM
-    preferred = registry.find("algorithm", problem.prefers.get("algorithm", general))
+    preferred = registry.find("algorithm", favourite or problem.prefers.get("algorithm", general))
     encodings = [encoding.name for encoding in registry.encodings_for(problem, preferred)]
-    takes_operators = section(config, "operators").keys() <= set(preferred.operators)
+    takes_operators = section(config, "operators").keys() <= {*preferred.operators, LOCAL_SEARCH}
     suits = takes_operators and choice(config, "encoding") in (None, *encodings)
     return preferred if suits or problem.several_objectives else registry.find("algorithm", general)
 
 
-def _algorithm(config: Layer, problem: Plugin) -> Plugin:
+def _algorithm(config: Layer, problem: Plugin, favourite: str | None) -> Plugin:
     chosen = choice(config, "algorithm")
-    algorithm = method_of(config) if chosen else _default_algorithm(config, problem)
+    algorithm = method_of(config) if chosen else _default_algorithm(config, problem, favourite)
     if not registry.encodings_for(problem, algorithm):
         raise MisfitError(
             f"algorithm={algorithm.name} does not fit problem={problem.name}. "
@@ -57,26 +57,49 @@ def _operator(config: Layer, role: str, algorithm: Plugin, encoding: Plugin) -> 
     return operator
 
 
-def choose_plugins(config: Layer) -> dict[str, Plugin]:
-    """By group. Those that the config leaves open get what suits the problem."""
+def _local_search(
+    config: Layer, problem: Plugin, algorithm: Plugin, encoding: Plugin
+) -> list[Plugin]:
+    """Any method can have one, and those that list it cannot do without."""
+    group, required = f"operators/{LOCAL_SEARCH}", LOCAL_SEARCH in algorithm.operators
+    if not (required or section(config, group)):
+        return []
+    if not (required or choice(config, group)):
+        raise InputError(f"Choose {group} first. {suggest('', registry.config_files(group))}")
+    operator = _operator(config, LOCAL_SEARCH, algorithm, encoding)
+    if not set(operator.needs) <= set(problem.offers):
+        raise MisfitError(f"{group}={operator.name} does not fit problem={problem.name}.")
+    if required and operator.name == NO_LOCAL_SEARCH:
+        raise MisfitError(f"algorithm={algorithm.name} cannot do without {group}.")
+    return [operator]
+
+
+def choose_problem(config: Layer) -> Plugin:
     if not (name := choice(config, "problem")):
         raise InputError(
             "No problem is chosen. Try 'evorun problem=tsp'; see 'evorun list' and 'evorun --help'."
         )
-    problem = registry.find("problem", name)
-    algorithm = _algorithm(config, problem)
+    return registry.find("problem", name)
+
+
+def choose_plugins(config: Layer, favourite: str | None) -> dict[str, Plugin]:
+    """By group. Those that the config leaves open get what suits the problem."""
+    problem = choose_problem(config)
+    algorithm = _algorithm(config, problem, favourite)
     encoding = _encoding(config, problem, algorithm)
     for role in section(config, "operators"):
         if role not in registry.OPERATOR_ROLES:
             raise InputError(
                 f"Unknown key operators.{role}. {suggest(role, registry.OPERATOR_ROLES)}"
             )
-        if role not in algorithm.operators:
+        if role not in (*algorithm.operators, LOCAL_SEARCH):
             users = [other for other in registry.plugins("algorithm") if role in other.operators]
             raise MisfitError(
                 f"algorithm={algorithm.name} takes no operators.{role}. These do: {_names(users)}."
             )
-    operators = [_operator(config, role, algorithm, encoding) for role in algorithm.operators]
+    roles = [role for role in algorithm.operators if role != LOCAL_SEARCH]
+    operators = [_operator(config, role, algorithm, encoding) for role in roles]
+    operators += _local_search(config, problem, algorithm, encoding)
     chosen = {plugin.group: plugin for plugin in (problem, algorithm, encoding, *operators)}
     named = registry.find("algorithm", choice(config, "algorithm") or algorithm.name)
     if not named.wraps:

@@ -38,7 +38,8 @@ examples:
   evorun resume outputs/study termination.evaluations=1e6
 
 keys (only problem is needed):
-  problem, algorithm, encoding, operators/selection, operators/crossover, operators/mutation
+  problem, algorithm, encoding, operators/selection, operators/crossover, operators/mutation,
+  operators/local_search
                  choose one, then set its settings as in algorithm.population=50
   termination.evaluations, .generations, .seconds, .target, .stagnation, .tolerance
                  the first to fire stops the run

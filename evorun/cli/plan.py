@@ -12,7 +12,7 @@ from pydantic import Field
 
 from evorun.analysis.schema_choice import SchemaSettings
 from evorun.analysis.schemata import watch_schemata
-from evorun.cli.choices import choose_plugins
+from evorun.cli.choices import choose_plugins, choose_problem
 from evorun.cli.layers import METHOD, Layer, layer_of, section
 from evorun.cli.overrides import MAX_RUNS
 from evorun.compiled import Array
@@ -29,7 +29,7 @@ from evorun.inputs.solutions import read_solutions
 from evorun.inputs.text import error_at
 from evorun.records.folder import INCIDENTAL, config_text
 from evorun.records.study import Recipe
-from evorun.registry import OPERATOR_ROLES, Plugin
+from evorun.registry import LOCAL_SEARCH, NO_LOCAL_SEARCH, OPERATOR_ROLES, Plugin
 from evorun.settings import MAX_COUNT, Count, InputFile, Settings, Whole, leaves, validate
 
 MAX_POPULATION_GENES = 500_000_000
@@ -102,7 +102,7 @@ def _build_parts(plugins: dict[str, Plugin], config: Layer) -> dict[str, Any]:
     return {
         group: build(plugin, config, group, **(method if group == "algorithm" else {}))
         for group, plugin in plugins.items()
-        if group != METHOD
+        if group not in (METHOD, "problem")
     }
 
 
@@ -151,16 +151,14 @@ def _check_sizes(name: str, algorithm: Algorithm, problem: Problem, initial: Arr
         )
 
 
-def _with_budget(termination: Termination, problem: Problem) -> Termination:
+def _with_budget(termination: Termination, usual: int) -> Termination:
     if termination.evaluations or termination.generations or termination.seconds:
         return termination
-    return termination.model_copy(update={"evaluations": problem.default_evaluations})
+    return termination.model_copy(update={"evaluations": usual})
 
 
-def _with_horizon(algorithm: Algorithm, termination: Termination, problem: Problem) -> Algorithm:
-    budget = (
-        termination.evaluations_within(algorithm.generation_size) or problem.default_evaluations
-    )
+def _with_horizon(algorithm: Algorithm, termination: Termination, usual: int) -> Algorithm:
+    budget = termination.evaluations_within(algorithm.generation_size) or usual
     return algorithm.model_copy(update={"horizon": algorithm.horizon or min(budget, MAX_COUNT)})
 
 
@@ -203,28 +201,45 @@ def _resolved(plugins: dict[str, Plugin], sections: dict[str, Settings], options
     return layer_of(resolved | plain | {"repeats": 1, "output": None})
 
 
+def _operators(parts: dict[str, Any], plugins: dict[str, Plugin]) -> dict[str, Part]:
+    groups = {role: f"operators/{role}" for role in OPERATOR_ROLES if f"operators/{role}" in parts}
+    if LOCAL_SEARCH in groups and plugins[groups[LOCAL_SEARCH]].name == NO_LOCAL_SEARCH:
+        del groups[LOCAL_SEARCH]
+    return {role: parts[group] for role, group in groups.items()}
+
+
+def _fitted(
+    parts: dict[str, Any], plugins: dict[str, Plugin], problem: Problem, space: Space
+) -> dict[str, Part]:
+    fitted, operators = {}, _operators(parts, plugins)
+    for group, part in parts.items():
+        if isinstance(part, Part):
+            part.check_against(problem)
+            fitted[group] = part.with_operators(operators).fitted_to(space)
+    return fitted
+
+
 def make_plan(config: Layer, loaded: LoadedProblems) -> Plan:
     """Plans that share `loaded` share their problems, so that a sweep reads each file once."""
     options = validate(Options, config)
-    plugins = choose_plugins(config)
-    parts = _build_parts(plugins, config)
+    problem, inputs, setup_seconds = _load(build(choose_problem(config), config, "problem"), loaded)
+    plugins = choose_plugins(config, problem.preferred_algorithm)
+    parts: dict[str, Any] = {"problem": problem} | _build_parts(plugins, config)
     termination = validate(Termination, options.termination, "termination")
     schemata = validate(SchemaSettings, options.schemata, "schemata")
 
-    problem, inputs, setup_seconds = _load(parts["problem"], loaded)
     encoding = parts["encoding"]
     if isinstance(encoding, RealCode):
         repair = plugins.get(METHOD, plugins["algorithm"]).prefers.get("repair", USUAL_REPAIR)
         parts["encoding"] = encoding = encoding.with_defaults(repair=repair)
     space = encoding.genome_space(problem.space)
-    parts |= {
-        group: part.fitted_to(space) for group, part in parts.items() if isinstance(part, Part)
-    }
-    parts["termination"] = termination = _with_budget(termination, problem)
-    parts["algorithm"] = algorithm = _with_horizon(parts["algorithm"], termination, problem)
-    operators = {
-        role: parts[f"operators/{role}"] for role in OPERATOR_ROLES if f"operators/{role}" in parts
-    }
+    parts |= _fitted(parts, plugins, problem, space)
+    operators = _operators(parts, plugins)
+    usual = parts["algorithm"].default_evaluations(problem, LOCAL_SEARCH in operators)
+    # There must be time to recover from the last change.
+    usual = max([usual, *(2 * at for at in problem.change_times)])
+    parts["termination"] = termination = _with_budget(termination, usual)
+    parts["algorithm"] = algorithm = _with_horizon(parts["algorithm"], termination, usual)
     initial = _starting_genomes(options.initial, problem, encoding)
     _check_sizes(plugins["algorithm"].name, algorithm, problem, initial)
     if isinstance(space, Bits):

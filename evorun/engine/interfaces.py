@@ -1,7 +1,7 @@
 """What the engine knows of spaces, problems, encodings, operators and algorithms."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Self
@@ -11,6 +11,7 @@ import numpy as np
 from evorun.compiled import Array, Routine, State, Struct
 from evorun.compiled.parallel import Team
 from evorun.engine.evaluation import point_by_point
+from evorun.engine.moves import Reversal
 from evorun.engine.population import Population, draw_members
 from evorun.engine.random import Stream
 from evorun.errors import InputError
@@ -25,6 +26,8 @@ GENERATION_END = 1
 CONVERGED = 2
 
 NO_PARENT = -1
+# An evaluation with local search takes about this many times as long.
+LOCAL_SEARCH_COST = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,6 +97,32 @@ class Problem(Settings):
     def default_evaluations(self) -> int:
         return min(10_000 * self.space.length, 1_000_000)
 
+    @property
+    def preferred_algorithm(self) -> str | None:
+        """Where the default depends on the instance, and not only on the problem's config file."""
+        return None
+
+    def capability(self, name: str) -> Any:
+        """What the problem offers under this name, or None."""
+        return None
+
+    @property
+    def change_times(self) -> Sequence[int]:
+        """The evaluations after which the objective changes, in order."""
+        return ()
+
+    def for_one_run(self) -> Self:
+        """A problem that changes must return a copy that shares nothing changeable."""
+        return self
+
+    def change(self, number: int) -> None:
+        """Make that change, in the data of the routines and capabilities already handed out."""
+        raise NotImplementedError
+
+    def logged(self, best_so_far: Array) -> dict[str, Array]:
+        """The problem's own columns in generations.csv."""
+        return {}
+
     def score(self) -> Routine:
         """(point) -> the objective in the problem's own units. NaN and infinity mean failure."""
         raise NotImplementedError
@@ -149,6 +178,13 @@ class Encoding(Settings):
 class Part(Settings):
     """An algorithm or an operator."""
 
+    def check_against(self, problem: Problem) -> None:
+        """Raise MisfitError if this very instance does not suit."""
+
+    def with_operators(self, operators: Mapping[str, Any]) -> Self:
+        """Fill in the settings that depend on which operators are in use."""
+        return self
+
     def fitted_to(self, space: Space) -> Self:
         """Fill in the settings that depend on the genome, or raise InputError."""
         return self
@@ -165,6 +201,12 @@ class Task:
     operators: Mapping[str, Any]
     initial: Array
     team: Team = field(default_factory=Team)
+    # The most threads that the team may ever have.
+    cores: int = 1
+    # The problem's, where genomes are its own points.
+    capability: Callable[[str], Any] = field(default=lambda _: None)
+    # Given to a method that moves one point, if the problem can score a reversal unmade.
+    reversal: Reversal | None = None
 
     def population(self, capacity: int) -> Population:
         return self.space.population(capacity, self.objectives)
@@ -204,6 +246,8 @@ class Algorithm(Part):
 
     `ask(state)` fills `state.batch`. The engine scores it, and `tell(state)` learns from it and
     returns MID_GENERATION, GENERATION_END or CONVERGED. The log describes `state.population`.
+    When a problem changes, the engine scores every Population in the state again, and then calls
+    `costs_changed()` on each State that has such a method.
     """
 
     horizon: Count | None = None
@@ -237,6 +281,18 @@ class Algorithm(Part):
         return False
 
     @property
+    def applies_local_search(self) -> bool:
+        """Whether it uses the local search itself. Otherwise the engine applies it to each batch."""
+        return False
+
+    @property
+    def moves_one_point(self) -> bool:
+        return False
+
+    def default_evaluations(self, problem: Problem, local_search: bool) -> int:
+        return max(1, problem.default_evaluations // (LOCAL_SEARCH_COST if local_search else 1))
+
+    @property
     def max_threads(self) -> int:
         """Above 1, the method may use `task.team`, and the engine shares its batches out too."""
         return 1
@@ -255,6 +311,10 @@ class Algorithm(Part):
     def logged(self, state: Any) -> Struct:
         """A struct whose numbers are the method's own columns in generations.csv."""
         return Struct()
+
+    def artifacts(self, state: Any) -> dict[str, str]:
+        """The method's own text files for `best/`, by name."""
+        return {}
 
     def breeding(self, task: Task, state: Any) -> Breeding | None:
         return None

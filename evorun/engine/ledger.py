@@ -56,6 +56,7 @@ class Limits(Struct):
     target_cost: float
     stagnation: int
     tolerance: float
+    next_change: int = MAX_COUNT
 
 
 class Ledger(State):
@@ -70,6 +71,8 @@ class Ledger(State):
     pending: bool = False
     scored: int = 0
     converged: bool = False
+    # Of the problem, so far.
+    changes: int = 0
     stagnant_generations: int = 0
     cost_at_last_gain: float = np.inf
     violation_at_last_gain: float = np.inf
@@ -90,6 +93,12 @@ def end_generation(ledger: Ledger, tolerance: float) -> None:
 
 
 @inline
+def change_is_due(ledger: Ledger, limits: Limits) -> bool:
+    """Between two batches. A method that has converged does not wait for it."""
+    return not ledger.pending and (ledger.evaluations >= limits.next_change or ledger.converged)
+
+
+@inline
 def stop_code(ledger: Ledger, limits: Limits) -> int:
     """Only the evaluation budget ends a batch early, so pauses cannot change where a run stops."""
     spent = ledger.evaluations >= limits.evaluations
@@ -105,4 +114,4 @@ def stop_code(ledger: Ledger, limits: Limits) -> int:
         return GENERATIONS
     if ledger.stagnant_generations >= limits.stagnation:
         return STAGNATION
-    return SELF_STOPPED if ledger.converged else RUNNING
+    return SELF_STOPPED if ledger.converged and limits.next_change == MAX_COUNT else RUNNING

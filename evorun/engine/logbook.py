@@ -50,12 +50,12 @@ class Logbook(Struct):
     improvements: Table
 
 
-def open_logbook(signs: tuple[float, float], diversity: Routine, own_columns: Struct) -> Logbook:
+def open_logbook(signs: tuple[float, float], diversity: Routine, *own_columns: Struct) -> Logbook:
     return Logbook(
         objective_sign=signs[0],
         sign=signs[1],
         diversity=diversity,
-        generations=table_of(GenerationRow(), BUFFERED_ROWS, own_columns),
+        generations=table_of(GenerationRow(), BUFFERED_ROWS, *own_columns),
         improvements=table_of(ImprovementRow(), BUFFERED_ROWS),
     )
 

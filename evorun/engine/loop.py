@@ -3,7 +3,7 @@
 from evorun.compiled import Routine, State, kernel
 from evorun.engine.evaluation import clear_violations
 from evorun.engine.interfaces import CONVERGED, MID_GENERATION
-from evorun.engine.ledger import RUNNING, Ledger, Limits, end_generation, stop_code
+from evorun.engine.ledger import RUNNING, Ledger, Limits, change_is_due, end_generation, stop_code
 from evorun.engine.logbook import ALL_GENERATIONS_UNTIL, Logbook, enter_generation, enter_scores
 from evorun.engine.population import Population
 from evorun.engine.tables import is_logged, room
@@ -24,7 +24,7 @@ class Loop(State):
 
 @kernel
 def advance(loop: Loop, pause_at: int) -> None:
-    """Run until the search stops, a log buffer fills or `pause_at` evaluations are spent.
+    """Run until the search stops, a log buffer fills, a change is due or `pause_at` is reached.
 
     All that is needed to go on is in the state, so results do not depend on where pauses fall.
     """
@@ -32,7 +32,7 @@ def advance(loop: Loop, pause_at: int) -> None:
     pause_at = min(pause_at, limits.evaluations)
     while stop_code(ledger, limits) == RUNNING:
         allowance = min(pause_at - ledger.evaluations, room(logbook.improvements))
-        if allowance <= 0:
+        if allowance <= 0 or change_is_due(ledger, limits):
             return
         if not ledger.pending:
             loop.ask()

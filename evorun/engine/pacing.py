@@ -18,9 +18,12 @@ SURELY_WORTH_THREADS_SECONDS = 0.02
 
 
 class Pacer:
-    def __init__(self, team: Team, threads: int) -> None:
+    def __init__(self, team: Team, threads: int, always_together: bool = False) -> None:
         self.allowance = 1
-        self._team, self._threads = team, threads
+        # The threads to choose between using and not using.
+        self._team, self._threads = team, 1 if always_together else threads
+        if always_together and threads > 1:
+            team.enlist(threads)
         self._rates: dict[int, float] = {}
         self._timed_slices = 0
 

@@ -105,6 +105,13 @@ def split_word(seed: Word, place: int) -> Word:
 
 
 @inline
+def reseed(rng: Stream, seed: Word, slot: int) -> None:
+    """Start the stream of this slot. Its pools of normal and exponential draws stay as they are."""
+    rng.a, rng.b = split_word(seed, 3 * slot), split_word(seed, 3 * slot + 1)
+    rng.c, rng.counter = split_word(seed, 3 * slot + 2), Word(1)
+
+
+@inline
 def halves(word: Word) -> tuple[float, float]:
     """Two uniform numbers of 32 bits each, for the price of one draw."""
     high, low = np.int64(word >> Word(32)), np.int64(word & Word(2**32 - 1))

@@ -14,7 +14,8 @@ from evorun.compiled.kernels import COMPILER_VERSION
 from evorun.compiled.timing import working_seconds
 from evorun.engine.fronts import FRONT_FILE, front_table
 from evorun.engine.pacing import Pacer
-from evorun.engine.search import Experiment, Search, fitness_sign
+from evorun.engine.scoring import fitness_sign
+from evorun.engine.search import Experiment, Search
 from evorun.engine.snapshot import restore, snapshot
 from evorun.engine.tables import Columns
 from evorun.records.checkpoint import Checkpoint, read_checkpoint
@@ -24,6 +25,8 @@ from evorun.records.log_writer import Log
 CHECKPOINT_SECONDS = 1.0
 # Checkpoints of a large state are spaced out, so that they take about this share of the time.
 CHECKPOINT_SHARE = 0.01
+# A method with inner work on a batch of this many genes gets all cores from the start.
+SURELY_HEAVY_GENES = 30_000
 
 VERSIONS = {
     "evorun": evorun.__version__,
@@ -124,6 +127,7 @@ class Run:
                     if not log.exists() or log.stat().st_size < checkpoint.log_sizes.get(name, 0):
                         raise ValueError(f"{name} has lost rows since")
                 restore(self.search.loop, checkpoint.state)
+                self.search.catch_up()
             except ValueError as error:
                 message = f"{path} is unusable ({error}). Going back to the state before it."
                 self.folder.log(message)
@@ -142,7 +146,9 @@ class Run:
         """Advance slice by slice, and return the reason for stopping."""
         search, ledger = self.search, self.search.ledger
         deadline = self.experiment.termination.deadline
-        pacer = Pacer(search.team, 1 if search.loop.interpreted else search.threads)
+        algorithm, genes = self.experiment.algorithm, search.state.batch.genomes.size
+        heavy = algorithm.inner_work and genes > SURELY_HEAVY_GENES
+        pacer = Pacer(search.team, 1 if search.loop.interpreted else search.threads, heavy)
         next_checkpoint = self.seconds + CHECKPOINT_SECONDS
         while not (reason := search.stop_reason):
             began, spent = self.seconds, ledger.evaluations
@@ -170,7 +176,9 @@ class Run:
         (spent, began), now = self._logged_until, self.seconds
         self._logged_until = (self.search.ledger.evaluations, now)
         seconds = np.interp(rows["evaluations"], [spent, self._logged_until[0]], [began, now])
-        return rows | {"seconds": seconds.round(6)}
+        return (
+            rows | {"seconds": seconds.round(6)} | self.search.problem.logged(rows["best_so_far"])
+        )
 
     def _write_logs(self) -> None:
         for name, source in self._sources().items():
@@ -208,10 +216,13 @@ class Run:
 
     def _answer(self) -> tuple[Any, dict[str, str], dict[str, Any]]:
         """The solution, the files that go with it, and its metrics."""
-        problem = self.experiment.problem
+        problem = self.search.problem
         if problem.objectives == 1:
             point = self.search.best_point
-            return problem.solution(point), problem.artifacts(point), problem.metrics(point)
+            files = problem.artifacts(point) | self.experiment.algorithm.artifacts(
+                self.search.state
+            )
+            return problem.solution(point), files, problem.metrics(point)
         points, objectives = self.search.front
         solutions = list(map(problem.solution, points))
         table = front_table(solutions, objectives)
@@ -225,6 +236,7 @@ class Run:
                 "best_fitness": best.fitness,
                 "feasible": best.violation == 0,
                 "violation": best.violation,
+                "changes": self.search.ledger.changes,
                 "solution": solution,
             }
             self.folder.write_best(record, artifacts)
@@ -266,7 +278,7 @@ def waiting_summary(experiment: Experiment, seed: int, provenance: Provenance) -
         "stop_reason": None,
         "metrics": {},
         "optimum": experiment.problem.best_possible,
-        "inner_work": experiment.algorithm.inner_work,
+        "inner_work": experiment.algorithm.inner_work or "local_search" in experiment.operators,
         "compiled": False,
         "notes": (),
         "versions": VERSIONS,

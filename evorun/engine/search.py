@@ -1,25 +1,36 @@
 """An experiment's parts, assembled into a search in memory."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
 
 from evorun.compiled import Array, Routine, State, Struct, kernel
 from evorun.compiled.callbacks import raising_python_errors
 from evorun.engine.evaluation import (
-    clear_violations,
     objective_for,
-    settle_score,
     shared_out,
     through_decoder,
 )
 from evorun.engine.fronts import FrontJudge, no_front
-from evorun.engine.interfaces import Algorithm, AlgorithmState, Encoding, Part, Problem, Task
-from evorun.engine.ledger import STOP_REASONS, Ledger, Termination, stop_code
-from evorun.engine.logbook import ALL_GENERATIONS_UNTIL, enter_generation, open_logbook
+from evorun.engine.improvement import Improver
+from evorun.engine.interfaces import Algorithm, AlgorithmState, Encoding, Problem, Task
+from evorun.engine.ledger import STOP_REASONS, Ledger, Termination, change_is_due, stop_code
+from evorun.engine.logbook import (
+    ALL_GENERATIONS_UNTIL,
+    enter_generation,
+    enter_improvement,
+    open_logbook,
+)
 from evorun.engine.loop import Loop, advance
-from evorun.engine.population import Population, has_failed
+from evorun.engine.moves import Reversal, with_move_scoring
+from evorun.engine.population import Population
 from evorun.engine.random import seeded_stream
+from evorun.engine.scoring import Score, first_score, fitness_sign, objective_sign, score_points
+from evorun.engine.snapshot import states_in
 from evorun.engine.tables import Columns, Observer, drain, is_logged
+from evorun.settings import MAX_COUNT
 
 Watcher = Callable[[Algorithm, Task, AlgorithmState], Observer]
 
@@ -31,47 +42,10 @@ class Experiment:
     problem: Problem
     encoding: Encoding
     algorithm: Algorithm
-    operators: Mapping[str, Part]
+    operators: Mapping[str, Any]
     termination: Termination
     initial: Array
     watchers: tuple[Watcher, ...] = ()
-
-
-@dataclass(frozen=True)
-class Score:
-    fitness: float
-    violation: float
-
-
-def objective_sign(problem: Problem) -> float:
-    return -1.0 if problem.maximize else 1.0
-
-
-def fitness_sign(problem: Problem) -> float:
-    """The fitness of a front is its hypervolume, of which more is better."""
-    return -1.0 if problem.objectives > 1 else objective_sign(problem)
-
-
-def _first_score(group: Population, problem: Problem) -> Score | None:
-    if has_failed(group, 0):
-        return None
-    return Score(fitness_sign(problem) * float(group.costs[0, 0]), float(group.violations[0]))
-
-
-def score_points(problem: Problem, points: Sequence[Array]) -> Population:
-    """Evaluations outside any run."""
-    batch = problem.space.population(len(points), problem.objectives)
-    batch.genomes[:], batch.size = points, len(points)
-    clear_violations(batch, 0, batch.size)
-    problem.objective()(batch, 0, batch.size)
-    for member in range(batch.size):
-        settle_score(batch, member, objective_sign(problem))
-    return batch
-
-
-def score_point(problem: Problem, point: Array) -> Score | None:
-    """None if it fails."""
-    return _first_score(score_points(problem, [point]), problem)
 
 
 class _Pair(State):
@@ -99,31 +73,29 @@ def _all_of(observers: list[Observer]) -> Routine:
 
 class Search:
     def __init__(self, experiment: Experiment, seed: int, cores: int = 1) -> None:
-        problem, algorithm = experiment.problem, experiment.algorithm
+        problem, algorithm = experiment.problem.for_one_run(), experiment.algorithm
         self.problem, self._encoding = problem, experiment.encoding
-        task = Task(
-            space=experiment.encoding.genome_space(problem.space),
-            rng=seeded_stream(seed),
-            maximize=problem.maximize,
-            objectives=problem.objectives,
-            operators=experiment.operators,
-            initial=experiment.initial,
+        self._local_search = experiment.operators.get("local_search")
+        if algorithm.applies_local_search:
+            self._local_search = None
+        self._plain_objective = problem.objective().interpreted
+        # Improving a batch is always worth sharing out.
+        useful = (
+            cores if self._local_search and not algorithm.moves_one_point else algorithm.max_threads
         )
+        self.threads = 1 if self._plain_objective else min(cores, useful)
+        task = self._task(experiment, seed)
+        self.team = task.team
         self.state = state = algorithm.init(task)
         self.observers = [watch(algorithm, task, state) for watch in experiment.watchers]
         front = task.population(len(state.population.genomes) if problem.objectives > 1 else 0)
         self.ledger = Ledger(best=task.population(1), front=front)
-        self._own_columns = algorithm.logged(state)
-        self._plain_objective = problem.objective().interpreted
-        self.team = task.team
-        self.threads = 1 if self._plain_objective else min(cores, algorithm.max_threads)
-        objective = self._objective()
-        if self.threads > 1:
-            copies = [objective, *(self._objective() for _ in range(self.threads - 1))]
-            objective = shared_out(copies, state.batch, self.team)
+        self._own_columns = [algorithm.logged(state)]
+        self._changes_made = 0
+        objective = self._whole_objective(task)
         diversity = task.space.diversity().link(state.population.genomes, task.space.row())
         signs = objective_sign(problem), fitness_sign(problem)
-        logbook = open_logbook(signs, diversity, self._own_columns)
+        logbook = open_logbook(signs, diversity, *self._own_columns)
         self._judge = None
         if problem.objectives > 1:
             self._judge = FrontJudge(self.ledger, logbook, problem.reference_point)
@@ -133,23 +105,88 @@ class Search:
             population=state.population,
             ask=Routine(algorithm.ask, state).link(),
             tell=Routine(algorithm.tell, state).link(),
-            objective=objective_for(state.batch, objective),
+            objective=objective,
             judge_front=self._judge.routine(state.population) if self._judge else no_front(),
             observe=_all_of(self.observers).link(0),
             limits=experiment.termination.limits(fitness_sign(problem)),
             logbook=logbook,
         )
+        self.catch_up()
 
-    def _objective(self) -> Routine:
-        objective, space = self.problem.objective(), self.problem.space
-        if decode := self._encoding.decoder(space):
-            return through_decoder(objective, decode, self.state.batch, space.row())
-        return objective
+    def _task(self, experiment: Experiment, seed: int) -> Task:
+        problem, space = self.problem, experiment.encoding.genome_space(self.problem.space)
+        direct = experiment.encoding.decoder(problem.space) is None
+        walking = direct and experiment.algorithm.moves_one_point and not self._local_search
+        reversal = None
+        if walking and problem.capability("reversal_change"):
+            reversal = Reversal(position=np.zeros(space.length, np.uint32), deferred=True)
+        return Task(
+            space=space,
+            rng=seeded_stream(seed),
+            maximize=problem.maximize,
+            objectives=problem.objectives,
+            operators=experiment.operators,
+            initial=experiment.initial,
+            cores=self.threads,
+            capability=problem.capability if direct else lambda _: None,
+            reversal=reversal,
+        )
+
+    def _whole_objective(self, task: Task) -> Routine:
+        """Local search, decoding and the problem's objective, with a copy for each thread."""
+        problem, batch, copies = self.problem, self.state.batch, []
+        improver = Improver(batch)
+        for _ in range(self.threads):
+            objective = problem.objective()
+            if decode := self._encoding.decoder(problem.space):
+                objective = through_decoder(objective, decode, batch, problem.space.row())
+            if self._local_search:
+                objective = improver.before(
+                    objective_for(batch, objective), self._local_search.routine(task)
+                )
+            copies.append(objective)
+        objective = objective_for(
+            batch, shared_out(copies, batch, task.team) if copies[1:] else copies[0]
+        )
+        if self._local_search:
+            self._own_columns.append(improver.log)
+            objective = improver.counted(objective)
+        elif task.reversal:
+            change, sign = problem.capability("reversal_change"), objective_sign(problem)
+            objective = with_move_scoring(objective, change, task.reversal, self.ledger.best, sign)
+        return objective_for(batch, objective)
+
+    def catch_up(self) -> None:
+        """Bring the problem to where the ledger has it, as after restoring a checkpoint."""
+        for number in range(self._changes_made, self.ledger.changes):
+            self.problem.change(number)
+        self._changes_made = self.ledger.changes
+        self.loop.limits.next_change = (*self.problem.change_times, MAX_COUNT)[self.ledger.changes]
+
+    def _change_problem(self) -> None:
+        """Scoring again what the method holds is not counted against its budget."""
+        ledger = self.ledger
+        ledger.changes, ledger.converged = ledger.changes + 1, False
+        self.catch_up()
+        states = [state for _, state in states_in(self.loop, "", set())]
+        for group in (state for state in states if isinstance(state, Population)):
+            # A record of one member has no size.
+            rows = np.flatnonzero(group.violations[: group.size or 1] < np.inf)
+            if len(rows):
+                scores = score_points(self.problem, list(map(self._point, group.genomes[rows])))
+                group.costs[rows], group.violations[rows] = scores.costs, scores.violations
+        for state in states:
+            getattr(state, "costs_changed", lambda: None)()
+        ledger.violation_at_last_gain, ledger.stagnant_generations = np.inf, 0
+        enter_improvement(self.loop.logbook, ledger)
 
     def advance(self, evaluations: int) -> None:
         """Spend at most this many evaluations. Drain the logs before the next call."""
+        pause_at = self.ledger.evaluations + evaluations
+        while not self.stop_reason and change_is_due(self.ledger, self.loop.limits):
+            self._change_problem()
         with raising_python_errors():
-            advance(self.loop, self.ledger.evaluations + evaluations)
+            advance(self.loop, pause_at)
 
     @property
     def compiled(self) -> bool:
@@ -167,7 +204,7 @@ class Search:
 
     @property
     def best(self) -> Score | None:
-        return _first_score(self.ledger.best, self.problem)
+        return first_score(self.ledger.best, self.problem)
 
     def _point(self, genome: Array) -> Array:
         if (decode := self._encoding.decoder(self.problem.space)) is None:
@@ -188,7 +225,7 @@ class Search:
         return points, objective_sign(self.problem) * front.costs[: front.size]
 
     def drain_generations(self) -> Columns:
-        return drain(self.loop.logbook.generations, self._own_columns)
+        return drain(self.loop.logbook.generations, *self._own_columns)
 
     def drain_improvements(self) -> Columns:
         return drain(self.loop.logbook.improvements)

@@ -12,18 +12,18 @@ from evorun.compiled.structs import fields_of, number_words
 from evorun.engine.population import copy_genes
 
 
-def _states(value: Any, path: str, seen: set[int]) -> Iterator[tuple[str, State]]:
+def states_in(value: Any, path: str, seen: set[int]) -> Iterator[tuple[str, State]]:
     """Each State that can be reached through States, once, with the dotted path to it."""
     if isinstance(value, Routine):
-        yield from _states(value.data, path, seen)
+        yield from states_in(value.data, path, seen)
     elif isinstance(value, Several):
         for place, item in enumerate(value):
-            yield from _states(item, f"{path}{place}.", seen)
+            yield from states_in(item, f"{path}{place}.", seen)
     elif isinstance(value, State) and id(value) not in seen:
         seen.add(id(value))
         yield path, value
         for name, field in fields_of(value):
-            yield from _states(field, f"{path}{name}.", seen)
+            yield from states_in(field, f"{path}{name}.", seen)
 
 
 def _is_changing_array(value: Any) -> bool:
@@ -31,7 +31,7 @@ def _is_changing_array(value: Any) -> bool:
 
 
 def _saved_fields(state: State) -> Iterator[tuple[str, State, str]]:
-    for path, owner in _states(state, "", set()):
+    for path, owner in states_in(state, "", set()):
         for name, value in fields_of(owner):
             if _is_changing_array(value) or isinstance(value, int | float | np.integer):
                 yield path + name, owner, name
@@ -73,7 +73,7 @@ class Memory(Struct):
 def remember(state: State, apart_from: State) -> Several[Memory]:
     """The state as it is now, in a form that a kernel can `recall`."""
     arrays = []
-    for _, owner in _states(state, "", {id(apart_from)}):
+    for _, owner in states_in(state, "", {id(apart_from)}):
         arrays += [number_words(owner), *(v for _, v in fields_of(owner) if _is_changing_array(v))]
     views = (array.reshape(-1).view(np.uint8) for array in arrays)
     return Several(Memory(live=view, saved=view.copy()) for view in views)

@@ -6,35 +6,38 @@ from typing import Any
 
 import numpy as np
 
-from evorun.compiled import Array, Routine, Struct, inline
+from evorun.compiled import Array, Routine, Several, Struct, Word, inline
 from evorun.compiled.structs import number_dtypes, number_words
 
 Columns = dict[str, Array]
 
 
+class _Source(Struct):
+    words: Array
+
+
 class Table(Struct):
-    """Each `append` keeps the numbers that `row` and `extra` hold at that moment."""
+    """Each `append` keeps the numbers that `row` and any further structs hold at that moment."""
 
     row: Any
-    row_words: Array
-    extra_words: Array
+    sources: Several[_Source]
     kept: Array
     count: int = 0
 
 
-def table_of(row: Struct, capacity: int, extra: Struct | None = None) -> Table:
-    row_words, extra_words = number_words(row), number_words(extra or Struct())
-    kept = np.empty((capacity, len(row_words) + len(extra_words)), np.uint64)
-    return Table(row=row, row_words=row_words, extra_words=extra_words, kept=kept)
+def table_of(row: Struct, capacity: int, *further: Struct) -> Table:
+    sources = Several(_Source(words=number_words(each)) for each in (row, *further))
+    kept = np.empty((capacity, sum(len(source.words) for source in sources)), np.uint64)
+    return Table(row=row, sources=sources, kept=kept)
 
 
 @inline
 def append(table: Table) -> None:
-    width = len(table.row_words)
-    for column in range(width):
-        table.kept[table.count, column] = table.row_words[column]
-    for column in range(len(table.extra_words)):
-        table.kept[table.count, width + column] = table.extra_words[column]
+    kept, column = table.kept[table.count], 0
+    for source in range(len(table.sources)):
+        for word in table.sources[source].words:
+            kept[Word(column)] = word
+            column += 1
     table.count += 1
 
 
@@ -43,9 +46,9 @@ def room(table: Table) -> int:
     return len(table.kept) - table.count
 
 
-def drain(table: Table, extra: Struct | None = None) -> Columns:
+def drain(table: Table, *further: Struct) -> Columns:
     """Empty the table. The columns are views, good until the next append."""
-    dtypes = number_dtypes(table.row) | number_dtypes(extra or Struct())
+    dtypes = {k: v for each in (table.row, *further) for k, v in number_dtypes(each).items()}
     rows, table.count = table.kept[: table.count], 0
     return {name: rows[:, at].view(dtype) for at, (name, dtype) in enumerate(dtypes.items())}
 

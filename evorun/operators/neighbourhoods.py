@@ -1,50 +1,19 @@
 """Small moves that can be taken back, for the methods that move one point."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
 
-from evorun.compiled import Array, Routine, State, Word, inline, kernel
+from evorun.compiled import Array, State, Word, inline, kernel
 from evorun.encodings.bits import Bits
 from evorun.encodings.permutations import reverse_segment
 from evorun.encodings.reals import Box, Reals, repaired
 from evorun.engine.interfaces import Task
 from evorun.engine.random import Stream, below, distinct_pair, uniform
+from evorun.operators.moves import Move, Neighbourhood, begin_anywhere, bound
+from evorun.operators.tours.walks import leaps, near_reversals
 
 STEP_GROWTH = 1.1
 SWEEPS_PER_LEAP = 8
-
-
-class Move(State):
-    # The places that it changes, from first to last, and the new value of a real gene.
-    first: int = 0
-    last: int = 0
-    value: float = 0.0
-    # The genes or items by which a tabu list knows it, and knows its undoing.
-    one: int = 0
-    other: int = 0
-
-
-@inline
-def copy_move(source: Move, target: Move) -> None:
-    target.first, target.last, target.value = source.first, source.last, source.value
-    target.one, target.other = source.one, source.other
-
-
-@dataclass(frozen=True)
-class Neighbourhood:
-    move: Move
-    # (genome): a walk starts here.
-    begin: Routine
-    # (rng, genome): go to a neighbour, in place, and describe that in `move`.
-    propose: Routine
-    # (genome, keep, succeeded): keep the move or take it back.
-    settle: Routine
-    # (genome): make the move that `move` describes, for good.
-    redo: Routine
-    # The least change in cost worth resolving, as a share of a move's change at the start.
-    resolution: float
 
 
 class CoordinateSteps(State):
@@ -103,11 +72,6 @@ def _redo_step(walk: CoordinateSteps, point: Array) -> None:
 
 
 @kernel
-def _begin_anywhere(_: Move, genome: Array) -> None:
-    pass
-
-
-@kernel
 def _redo_flip(move: Move, bits: Array) -> None:
     bits[move.one] ^= np.uint8(1)
 
@@ -141,18 +105,15 @@ def _settle_reversal(move: Move, order: Array, keep: bool, _: bool) -> None:
         _redo_reversal(move, order)
 
 
-def _bound(
-    move: Move, data: State, resolution: float, *steps: Callable[..., None]
-) -> Neighbourhood:
-    begin, propose, settle, redo = (Routine(step, data) for step in steps)
-    return Neighbourhood(move, begin, propose, settle, redo, resolution)
-
-
 def neighbourhood_of(task: Task) -> Neighbourhood:
     space, move = task.space, Move()
     if isinstance(space, Reals):
         walk = CoordinateSteps(move=move, box=space.box, ranges=space.ranges, steps=space.ranges)
-        return _bound(move, walk, 1e-10, _widen_steps, _step, _settle_step, _redo_step)
+        return bound(move, walk, 1e-10, _widen_steps, _step, _settle_step, _redo_step)
     if isinstance(space, Bits):
-        return _bound(move, move, 1e-2, _begin_anywhere, _flip, _settle_flip, _redo_flip)
-    return _bound(move, move, 1e-3, _begin_anywhere, _reverse, _settle_reversal, _redo_reversal)
+        return bound(move, move, 1e-2, begin_anywhere, _flip, _settle_flip, _redo_flip)
+    if "local_search" in task.operators:
+        return leaps(task)
+    if (distances := task.capability("distances")) and not distances.directed:
+        return near_reversals(task, distances)
+    return bound(move, move, 1e-3, begin_anywhere, _reverse, _settle_reversal, _redo_reversal)

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from evorun.problems.tsp.distance_table import read_distance_table
 from evorun.problems.tsp.instance import MAX_CITIES, Instance
 
 from evorun.errors import InputError
@@ -25,6 +26,7 @@ _ROLES = {
 }
 _TOTALS = ("total", "totals", "sum", "average", "mean", "grand total")
 _REMEDY = "give the table a header that names x and y, or latitude and longitude"
+_MATRIX_RULE = "A table of distances must be square, with 0 or nothing on its diagonal"
 
 
 class _Layout(NamedTuple):
@@ -92,7 +94,7 @@ def _layout(path: Path, header: Row | None, body: list[Row]) -> _Layout:
         ):
             numeric = numeric[1:]
         if len(numeric) != 2:
-            problem = f"{len(numeric)} columns hold numbers; {_REMEDY}"
+            problem = f"{len(numeric)} columns hold numbers; {_REMEDY}. {_MATRIX_RULE}"
             raise error_at(path, body[0].line, problem)
         metric, axes = "straight", numeric
     candidates = [*roles.get("name", []), *textual, *roles.get("id", [])]
@@ -104,7 +106,13 @@ def _cell(row: Row, column: int) -> str:
 
 
 def read_stops(path: Path, text: str) -> Instance:
-    header, body = _header_and_body(path, split_rows(path, text))
+    rows = split_rows(path, text)
+    has_axes = any(len(row.cells) < 100 and _named_axes(path, row) for row in rows[:MAX_TITLE_ROWS])
+    # Stops can be called X and Y, but a table of coordinates has no rows of those names.
+    named_xy = {"x", "y"} <= {row.cells[0].lower() for row in rows}
+    if (named_xy or not has_axes) and (instance := read_distance_table(path, rows)):
+        return instance
+    header, body = _header_and_body(path, rows)
     if len(body) > MAX_CITIES:
         raise InputError(f"{path} has more than the limit of {MAX_CITIES:,} stops.")
     if header:

@@ -13,7 +13,8 @@ from evorun.compiled.structs import fields_of
 from evorun.encodings.reals import Reals
 from evorun.engine.interfaces import Problem
 from evorun.engine.loop import Loop
-from evorun.engine.search import Search, score_point
+from evorun.engine.scoring import score_point
+from evorun.engine.search import Search
 from evorun.errors import InputError
 from tests.helpers import (
     PythonProblem,

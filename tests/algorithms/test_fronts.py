@@ -11,7 +11,7 @@ from hypothesis.extra.numpy import arrays
 from evorun.algorithms.genetic.pareto import measure_crowding, sort_into_fronts
 from evorun.encodings.reals import Reals
 from evorun.engine.fronts import hypervolume
-from evorun.engine.search import score_points
+from evorun.engine.scoring import score_points
 from tests.helpers import experiment, record, results, searched, summary, table
 
 

@@ -3,7 +3,7 @@ import itertools
 import numpy as np
 import pytest
 
-from evorun.engine.search import score_point
+from evorun.engine.scoring import score_point
 from tests.helpers import experiment, searched
 
 

@@ -2,7 +2,7 @@ import ioh
 import numpy as np
 import pytest
 
-from evorun.engine.search import score_point, score_points
+from evorun.engine.scoring import score_point, score_points
 from tests.helpers import experiment, record, summary
 
 TEXTBOOK = {

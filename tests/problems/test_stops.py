@@ -8,7 +8,7 @@ from evorun.problems.tsp.stops import read_stops
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evorun.engine.search import score_point
+from evorun.engine.scoring import score_point
 from evorun.errors import InputError
 from tests.helpers import summary, table
 

@@ -9,7 +9,7 @@ from evorun.problems.tsp.tsplib import read_instance
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evorun.engine.search import score_point
+from evorun.engine.scoring import score_point
 from evorun.errors import InputError
 from tests.helpers import record, summary, table
 

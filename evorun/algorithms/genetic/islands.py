@@ -27,7 +27,7 @@ from evorun.engine.interfaces import (
     Space,
     Task,
 )
-from evorun.engine.population import copy_genes, copy_score
+from evorun.engine.population import copy_genes, copy_member
 from evorun.engine.random import next_word, seeded_stream
 from evorun.engine.snapshot import remember
 from evorun.errors import InputError
@@ -188,6 +188,7 @@ def _submit_batch(archipelago: Archipelago, number: int) -> None:
 def _tell_island(archipelago: Archipelago, number: int) -> None:
     island = archipelago.islands[number]
     if not island.waiting:
+        # With their genes, which local search may have changed.
         for member in range(island.batch.size):
-            copy_score(archipelago.batch, island.first_in_batch + member, island.batch, member)
+            copy_member(archipelago.batch, island.first_in_batch + member, island.batch, member)
         island.waiting = island.tell() != MID_GENERATION

@@ -20,7 +20,8 @@ from evorun.compiled import Array, Routine, State, inline, kernel
 from evorun.engine.interfaces import GENERATION_END, MID_GENERATION, Space, Task
 from evorun.engine.population import outranks
 from evorun.engine.random import below
-from evorun.operators.neighbourhoods import Move, copy_move, neighbourhood_of
+from evorun.operators.moves import Move, copy_move
+from evorun.operators.neighbourhoods import neighbourhood_of
 from evorun.settings import Count, Whole
 
 
@@ -45,6 +46,11 @@ class TabuState(WalkState):
     best_violation: float = np.inf
     best_cost: float = np.inf
     log: Moves
+
+    def costs_changed(self) -> None:
+        super().costs_changed()
+        self.best_violation, self.best_cost = self.violation, self.cost
+        self.seen, self.has_choice = 0, False
 
 
 class TabuSearch(Walk):

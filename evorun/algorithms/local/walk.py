@@ -8,10 +8,14 @@ from typing import Any
 import numpy as np
 
 from evorun.compiled import Routine, inline, kernel
-from evorun.engine.interfaces import Algorithm, AlgorithmState, Task
+from evorun.engine.interfaces import Algorithm, AlgorithmState, Problem, Task
 from evorun.engine.population import best_member, copy_member
-from evorun.operators.neighbourhoods import Move, Neighbourhood
+from evorun.operators.moves import Move, Neighbourhood
 from evorun.settings import Count
+
+# The default budget where a move is scored in constant time.
+CHEAP_MOVES_PER_ITEM = 20_000
+MAX_CHEAP_MOVES = 300_000_000
 
 
 class WalkState(AlgorithmState):
@@ -26,6 +30,9 @@ class WalkState(AlgorithmState):
     cost: float = np.inf
     violation: float = np.inf
 
+    def costs_changed(self) -> None:
+        self.violation, self.cost = self.batch.violations[0], self.batch.costs[0, 0]
+
 
 class Walk(Algorithm):
     steps: Count
@@ -37,6 +44,15 @@ class Walk(Algorithm):
     @property
     def genomes_held(self) -> int:
         return 1
+
+    @property
+    def moves_one_point(self) -> bool:
+        return True
+
+    def default_evaluations(self, problem: Problem, local_search: bool) -> int:
+        if local_search or not problem.capability("reversal_change"):
+            return super().default_evaluations(problem, local_search)
+        return min(CHEAP_MOVES_PER_ITEM * problem.space.length, MAX_CHEAP_MOVES)
 
     def walk_fields(self, task: Task, moves: Neighbourhood) -> dict[str, Any]:
         point, row = task.starting_batch(max(1, len(task.initial))), task.space.row()

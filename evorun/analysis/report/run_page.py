@@ -80,7 +80,7 @@ def _describe_schemata(page: Page, folder: RunFolder, maximize: bool) -> None:
 def describe_run(page: Page, folder: RunFolder, summary: Summary) -> None:
     page.title = headline(summary)
     page.add("facts", run_facts(folder, summary, SOLUTION_WIDTH))
-    show_best(page, folder, summary, "The best solution.")
+    show_best(page, folder, summary, "The result.")
     if summary["best_fitness"] is not None:
         page.add("heading", "Convergence")
         caption = "Fitness, and the population's mean distance from its best member."

@@ -16,7 +16,7 @@ from evorun.cli.plan import build, checksums
 from evorun.compiled import Array
 from evorun.engine.fronts import FRONT_FILE, hypervolume
 from evorun.engine.interfaces import Problem
-from evorun.engine.search import Score, objective_sign, score_point, score_points
+from evorun.engine.scoring import Score, objective_sign, score_point, score_points
 from evorun.errors import InputError
 from evorun.records.files import read_record
 from evorun.records.folder import RunFolder
@@ -54,6 +54,9 @@ def _rescore(folder: RunFolder, problem: Problem, summary: dict[str, Any]) -> fl
     if not folder.solution.exists():
         raise MismatchError("it has no best/solution.json")
     best = read_record(folder.solution, "solution", "best_fitness", "feasible")
+    problem = problem.for_one_run()
+    for number in range(len(problem.change_times[: best.get("changes", 0)])):
+        problem.change(number)
     several = problem.objectives > 1
     try:
         points = list(map(problem.point, best["solution"] if several else [best["solution"]]))

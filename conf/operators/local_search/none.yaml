@@ -1,0 +1,3 @@
+plugin:
+  target: evorun.engine.interfaces:Part
+  summary: No local search

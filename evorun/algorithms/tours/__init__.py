@@ -1,0 +1,1 @@
+"""Methods for round trips, which need the distances between cities."""

@@ -1,0 +1,226 @@
+"""Making a child: swap A's edges for B's along some AB-cycles, and join the loops that result."""
+
+import numpy as np
+
+from evorun.algorithms.tours.ab_cycles import Cycles
+from evorun.compiled import Array, Struct, Word, inline, kernel
+from evorun.engine.moves import wrapped
+from evorun.operators.tours.roads import NOWHERE, City, Distances, Neighbours, Roads, leg
+
+
+class Assembly(Struct):
+    """The child is A's links with a few changes, so it costs only as much as it differs."""
+
+    roads: Roads
+    near: Neighbours
+    directed: bool
+    links: Array
+    # The cities whose links have changed.
+    changed: Array
+    is_changed: Array
+    changes: int = 0
+    # A's order is cut after these places, into segments that make up loops.
+    cuts: Array
+    cut_count: int = 0
+    segment_at: Array
+    loop_of: Array
+    loop_sizes: Array
+    # The cities of the loop that is being joined have the current stamp.
+    members: Array
+    stamps: Array
+    stamp: int = 0
+
+
+def assembly_for(distances: Distances, cities: int, neighbours: int) -> Assembly:
+    return Assembly(
+        roads=distances.roads,
+        near=distances.neighbours(neighbours),
+        directed=distances.directed,
+        links=np.zeros((cities, 2), City),
+        changed=np.zeros(cities, City),
+        is_changed=np.zeros(cities, np.bool_),
+        cuts=np.zeros(cities + 1, np.int64),
+        segment_at=np.zeros(cities, City),
+        loop_of=np.zeros(cities, np.int64),
+        loop_sizes=np.zeros(cities, np.int64),
+        members=np.zeros(cities, City),
+        stamps=np.zeros(cities, np.int64),
+    )
+
+
+@inline
+def _set_link(child: Assembly, city: int, side: int, other: int) -> None:
+    child.links[city, side] = other
+    if not child.is_changed[city]:
+        child.is_changed[city], child.changed[child.changes] = True, city
+        child.changes += 1
+
+
+@kernel
+def restore(child: Assembly, a: Array) -> None:
+    for city in child.changed[: child.changes]:
+        child.links[city, 0], child.links[city, 1] = a[city, 0], a[city, 1]
+        child.is_changed[city] = False
+    child.changes = child.cut_count = 0
+
+
+@inline
+def cycle_change(roads: Roads, cycles: Cycles, number: int) -> float:
+    """How much longer B's edges on this cycle are than A's."""
+    first, stop, cities, change = (
+        cycles.starts[number],
+        cycles.starts[number + 1],
+        cycles.cities,
+        0.0,
+    )
+    for at in range(first, stop, 2):
+        onward = cities[at + 2 if at + 2 < stop else first]
+        change += leg(roads, onward, cities[at + 1]) - leg(roads, cities[at], cities[at + 1])
+    return change
+
+
+@kernel
+def apply_cycle(child: Assembly, cycles: Cycles, number: int, a: Array, position: Array) -> None:
+    first, stop, cities = cycles.starts[number], cycles.starts[number + 1], cycles.cities
+    for at in range(first, stop, 2):
+        one, other = cities[at], cities[at + 1]
+        side = int(a[one, 1] == other)
+        _set_link(child, one, side, cities[at - 1 if at > first else stop - 1])
+        _set_link(child, other, 1 - side, cities[at + 2 if at + 2 < stop else first])
+        child.cuts[child.cut_count] = position[one if side else other]
+        child.cut_count += 1
+
+
+@inline
+def _sort(values: Array) -> None:
+    """Most children have only a few cuts."""
+    if len(values) > 40:
+        values.sort()
+        return
+    for placed in range(1, len(values)):
+        value, at = values[placed], placed
+        while at and values[Word(at - 1)] > value:
+            values[Word(at)], at = values[Word(at - 1)], at - 1
+        values[Word(at)] = value
+
+
+@inline
+def _ends(child: Assembly, order: Array, segment: int) -> tuple[int, int]:
+    first, last = child.cuts[segment] + 1, child.cuts[segment + 1]
+    return order[wrapped(first, len(order))], order[wrapped(last, len(order))]
+
+
+@kernel
+def find_loops(child: Assembly, order: Array) -> int:
+    """Give each segment its loop, and return how many there are."""
+    cuts, segments, loops = child.cuts, child.cut_count, 0
+    _sort(cuts[:segments])
+    cuts[segments] = cuts[0] + len(order)
+    for segment in range(segments):
+        head, tail = _ends(child, order, segment)
+        child.segment_at[head] = child.segment_at[tail] = segment
+        child.loop_of[segment] = -1
+    for start in range(segments):
+        segment, onward, size = start, True, 0
+        while child.loop_of[segment] < 0:
+            child.loop_of[segment], size = loops, size + cuts[segment + 1] - cuts[segment]
+            head, tail = _ends(child, order, segment)
+            leaving = tail if onward else head
+            entered = child.links[leaving, int(onward)]
+            segment = np.int64(child.segment_at[entered])
+            onward = (
+                entered == _ends(child, order, segment)[0] and child.links[entered, 0] == leaving
+            )
+        if size:
+            child.loop_sizes[loops], loops = size, loops + 1
+    return loops
+
+
+# The cost of a join; a city of the loop and its side to open; a city outside and its side to open.
+Join = tuple[float, int, int, int, int]
+
+
+@inline
+def _cheaper_join(child: Assembly, city: int, other: int, length: float, best: Join) -> Join:
+    links, roads = child.links, child.roads
+    for side in range(int(child.directed), 2):
+        mate = links[city, side]
+        opened = length - leg(roads, city, mate)
+        for other_side in range(2 - int(child.directed)):
+            other_mate = links[other, other_side]
+            cost = opened - leg(roads, other_mate, other)
+            if cost < best[0]:
+                cost += leg(roads, other_mate, mate)
+                if cost < best[0]:
+                    best = cost, np.int64(city), side, np.int64(other), other_side
+    return best
+
+
+@inline
+def _cheapest_join(child: Assembly, members: Array) -> Join:
+    near, stamps, stamp = child.near, child.stamps, child.stamp
+    best: Join = np.inf, 0, 0, 0, 0
+    for city in members:
+        outside = 0
+        for rank in range(near.cities.shape[1]):
+            outside += stamps[near.cities[city, rank]] != stamp
+        for rank in range(near.cities.shape[1] if outside else 0):
+            other = near.cities[city, rank]
+            if stamps[other] != stamp:
+                best = _cheaper_join(child, city, other, near.lengths[city, rank], best)
+    return best
+
+
+@kernel
+def _distant_join(child: Assembly, members: Array) -> Join:
+    """For a cluster whose cities have only each other as neighbours: go to and fro to a near pair."""
+    city, other = np.int64(members[0]), NOWHERE
+    for _ in range(2):
+        least = np.inf
+        for outsider in range(len(child.stamps)):
+            if child.stamps[outsider] != child.stamp and leg(child.roads, city, outsider) < least:
+                other, least = outsider, leg(child.roads, city, outsider)
+        for member in members:
+            if leg(child.roads, member, other) < least:
+                city, least = np.int64(member), leg(child.roads, member, other)
+    best: Join = np.inf, 0, 0, 0, 0
+    for member in members:
+        best = _cheaper_join(child, member, other, leg(child.roads, member, other), best)
+    return best
+
+
+@inline
+def _relink(child: Assembly, city: int, old: int, new: int, likely_side: int) -> None:
+    _set_link(
+        child, city, likely_side if child.links[city, likely_side] == old else 1 - likely_side, new
+    )
+
+
+@kernel
+def join_smallest_loop(child: Assembly, order: Array, position: Array, loops: int) -> float:
+    """Exchange an edge of it and an edge of another for the cheapest two that join them."""
+    cuts, sizes, cities = child.cuts, child.loop_sizes, len(order)
+    smallest, count = sizes[:loops].argmin(), 0
+    child.stamp += 1
+    for segment in range(child.cut_count):
+        if child.loop_of[segment] == smallest:
+            for place in range(cuts[segment] + 1, cuts[segment + 1] + 1):
+                city = child.members[count] = order[wrapped(place, cities)]
+                child.stamps[city], count = child.stamp, count + 1
+    join = _cheapest_join(child, child.members[:count])
+    cost, city, side, other, other_side = (
+        join if join[0] < np.inf else _distant_join(child, child.members[:count])
+    )
+    mate, other_mate = child.links[city, side], child.links[other, other_side]
+    _set_link(child, city, side, other)
+    _set_link(child, other, other_side, city)
+    _relink(child, mate, city, other_mate, 1 - side)
+    _relink(child, other_mate, other, mate, 1 - other_side)
+    place = position[other] + (cities if position[other] <= cuts[0] else 0)
+    joined = child.loop_of[np.searchsorted(cuts[: child.cut_count], place) - 1]
+    for segment in range(child.cut_count):
+        child.loop_of[segment] = (
+            joined if child.loop_of[segment] == smallest else child.loop_of[segment]
+        )
+    sizes[joined], sizes[smallest] = sizes[joined] + count, cities + 1
+    return float(cost)

@@ -1,0 +1,147 @@
+"""One pair of parents in EAX: many children, and the one that best trades length for entropy."""
+
+import numpy as np
+
+from evorun.algorithms.tours.ab_cycles import Cycles, trace_cycles
+from evorun.algorithms.tours.assembly import (
+    Assembly,
+    apply_cycle,
+    cycle_change,
+    find_loops,
+    join_smallest_loop,
+    restore,
+)
+from evorun.algorithms.tours.blocks import Blocks, choose_block, find_borders, size_of
+from evorun.algorithms.tours.edge_census import Census, entropy_change
+from evorun.compiled import Array, State, Struct, inline, kernel
+from evorun.engine.population import Population, copy_genes
+from evorun.engine.random import Stream
+
+# Stands for the entropy lost by a child that loses none.
+NO_LOSS = 1e-8
+
+
+class Herd(State):
+    """The population, with each tour in the forms that crossover needs."""
+
+    tours: Population
+    links: Array
+    positions: Array
+    lengths: Array
+    census: Census
+
+
+class Workshop(Struct):
+    """One thread's scratch space."""
+
+    rng: Stream
+    cycles: Cycles
+    blocks: Blocks
+    child: Assembly
+    tolerance: float
+    # The best child so far: the cities at which it differs from A, each with its two links.
+    best: Array
+    best_changes: int = 0
+    best_gain: float = 0.0
+    best_merit: float = 0.0
+    children: int = 0
+
+
+@inline
+def merit_of(gain: float, entropy: float) -> float:
+    """Length gained for each unit of entropy lost."""
+    return gain / max(-entropy, NO_LOSS)
+
+
+@inline
+def _consider(shop: Workshop, herd: Herd, a: int, b: int, change: float) -> None:
+    """Finish the child whose cycles have been applied, and keep it if it is the best."""
+    child, order = shop.child, herd.tours.genomes[a]
+    loops = find_loops(child, order)
+    for _ in range(loops - 1):
+        # A join hardly ever shortens the tour.
+        if change < 0.0:
+            change += join_smallest_loop(child, order, herd.positions[a], loops)
+    like_b = abs(herd.lengths[a] + change - herd.lengths[b]) <= shop.tolerance
+    if change < -shop.tolerance and not (like_b and 2 * child.changes >= shop.cycles.difference):
+        changed = child.changed[: child.changes]
+        merit = merit_of(-change, entropy_change(herd.census, herd.links[a], child.links, changed))
+        if merit > shop.best_merit:
+            shop.best_merit, shop.best_gain, shop.best_changes = merit, -change, len(changed)
+            for row in range(len(changed)):
+                city = shop.best[row, 0] = changed[row]
+                shop.best[row, 1], shop.best[row, 2] = child.links[city, 0], child.links[city, 1]
+    restore(child, herd.links[a])
+
+
+@inline
+def _try_blocks(shop: Workshop, herd: Herd, a: int, b: int, children: int) -> None:
+    cycles, blocks, roads = shop.cycles, shop.blocks, shop.child.roads
+    find_borders(blocks, cycles, herd.links[a], herd.positions[a])
+    sizes, changes = np.empty(cycles.count, np.int64), np.empty(cycles.count)
+    for number in range(cycles.count):
+        sizes[number], changes[number] = (
+            -size_of(cycles, number),
+            cycle_change(roads, cycles, number),
+        )
+    for centre in np.argsort(sizes)[:children]:
+        choose_block(blocks, cycles, shop.rng, centre)
+        change = 0.0
+        for number in range(cycles.count):
+            change += changes[number] * blocks.chosen[number]
+        if change < 0.0:
+            for number in range(cycles.count):
+                if blocks.chosen[number]:
+                    apply_cycle(shop.child, cycles, number, herd.links[a], herd.positions[a])
+            _consider(shop, herd, a, b, change)
+
+
+@kernel
+def mate(shop: Workshop, herd: Herd, a: int, b: int, children: int, in_blocks: bool) -> None:
+    """Leaves the best child in `shop.best`, if any is shorter than A."""
+    cycles, links = shop.cycles, herd.links[a]
+    shop.best_changes, shop.best_merit, shop.best_gain = 0, 0.0, 0.0
+    trace_cycles(cycles, shop.rng, links, herd.links[b], len(links) if in_blocks else children)
+    shop.children = min(children, cycles.count)
+    if cycles.count:
+        copy_genes(links.reshape(-1), shop.child.links.reshape(-1))
+    if in_blocks and cycles.count:
+        _try_blocks(shop, herd, a, b, children)
+    for number in range(0 if in_blocks else cycles.count):
+        change = cycle_change(shop.child.roads, cycles, number)
+        if change < 0.0:
+            apply_cycle(shop.child, cycles, number, links, herd.positions[a])
+            _consider(shop, herd, a, b, change)
+
+
+@kernel
+def write_best(shop: Workshop, order: Array, position: Array, tour: Array) -> None:
+    """Spell out the best child of the parent with this order, a stretch of the parent at a time."""
+    links, cities, rows = shop.child.links, len(order), shop.best[: shop.best_changes]
+    places = np.empty(len(rows), np.int64)
+    for row in range(len(rows)):
+        city = rows[row, 0]
+        links[city, 0], links[city, 1], places[row] = rows[row, 1], rows[row, 2], position[city]
+        shop.child.is_changed[city] = True
+    places.sort()
+    previous, city, written = np.int64(rows[0, 1]), np.int64(rows[0, 0]), 0
+    while written < cities:
+        if shop.child.is_changed[city]:
+            tour[written], written = city, written + 1
+            previous, city = city, np.int64(links[city, int(links[city, 0] == previous)])
+            continue
+        place = np.int64(position[city])
+        later = np.searchsorted(places, place)
+        if links[city, 0] == previous:
+            stop = places[later] if later < len(places) else cities
+            copy_genes(order[place:stop], tour[written : written + stop - place])
+            written, previous = written + stop - place, np.int64(order[stop - 1])
+            city = np.int64(links[previous, 1])
+        else:
+            stop = places[later - 1] if later else -1
+            for step in range(place - stop):
+                tour[np.uint64(written + step)] = order[np.uint64(place - step)]
+            written, previous = written + place - stop, np.int64(order[stop + 1])
+            city = np.int64(links[previous, 0])
+    for row in range(len(rows)):
+        shop.child.is_changed[rows[row, 0]] = False

@@ -1,0 +1,1 @@
+"""Working on round trips, for problems that offer distances."""
