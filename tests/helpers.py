@@ -90,6 +90,7 @@ class PythonProblem(Problem):
     domain: Any
     function: Any
     upward: bool = False
+    distances: Any = None
     calls: list = []  # noqa: RUF012  (pydantic copies it)
 
     @property
@@ -99,6 +100,9 @@ class PythonProblem(Problem):
     @property
     def maximize(self):
         return self.upward
+
+    def capability(self, name):
+        return self.distances if name == "distances" else None
 
     def score(self):
         return Routine(PythonProblem._call, self)
@@ -196,3 +200,19 @@ def set_scores(group, costs, genes=None):
     group.costs[:size, 0], group.violations[:size] = costs, 0
     if genes is not None:
         group.genomes[:size] = genes
+
+
+def tours(folder, kind, cities):
+    """The words for a random instance, written as a table of distances."""
+    chance = np.random.default_rng(cities)
+    places = chance.uniform(0, 100, (cities, 2))
+    if kind == "clusters":
+        places += 5000 * chance.uniform(size=(6, 2))[np.arange(cities) % 6]
+    matrix = np.linalg.norm(places[:, np.newaxis] - places, axis=2)
+    if kind == "one_way":
+        matrix *= chance.uniform(1, 2, matrix.shape)
+    if kind == "closed":
+        closed = np.triu(chance.uniform(size=matrix.shape) < 0.2, 1)
+        matrix[closed | closed.T] = np.inf
+    np.savetxt(folder / "distances", matrix)
+    return f"problem=tsp problem.file={folder}/distances"

@@ -37,3 +37,9 @@ checks:
   nsga2 on zdt1:
     experiment: {problem: zdt, repeats: 5}
     threshold: 0.868
+  eax on 400 cities:
+    experiment: {problem: tsp, problem.cities: 400, algorithm.population: 30, repeats: 15}
+    baseline: statistical
+  mmas on 50 cities:
+    experiment: {problem: tsp, algorithm: mmas, termination.evaluations: 20000, repeats: 15}
+    baseline: statistical

@@ -6,5 +6,5 @@ plugin:
   operators: [local_search]
   prefers: {local_search: three_opt}
 
-kicks: null  # in a generation, which is one evaluation; null is half the cities
-walk: 10  # random steps to neighbours between the cuts of a kick
+kicks: null  # in a generation, which is one evaluation; null is half the cities, up to 10,000
+walk: 30  # random steps to neighbours between the cuts of a kick

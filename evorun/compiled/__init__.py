@@ -2,7 +2,7 @@
 
 from evorun.compiled import lowering as _lowering  # noqa: F401  (teaches Numba our types)
 from evorun.compiled.kernels import inline, kernel, summing_kernel
-from evorun.compiled.structs import Array, Routine, Several, State, Struct, Word
+from evorun.compiled.structs import Array, Routine, Several, State, Struct, Word, signed
 
 __all__ = [
     "Array",
@@ -13,5 +13,6 @@ __all__ = [
     "Word",
     "inline",
     "kernel",
+    "signed",
     "summing_kernel",
 ]

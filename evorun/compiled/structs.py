@@ -8,7 +8,7 @@ import hashlib
 import inspect
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
-from typing import Any, ClassVar, NamedTuple, TypeAlias, TypeVar, dataclass_transform
+from typing import Any, ClassVar, NamedTuple, TypeAlias, TypeVar, cast, dataclass_transform
 
 import numba
 import numpy as np
@@ -21,6 +21,8 @@ from evorun.compiled.kernels import Kernel
 
 Array: TypeAlias = NDArray[Any]
 Word: TypeAlias = np.uint64
+# In a kernel, int() would leave an unsigned number unsigned.
+signed = cast(Callable[[Any], int], np.int64)
 T = TypeVar("T")
 
 

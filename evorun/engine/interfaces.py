@@ -282,7 +282,7 @@ class Algorithm(Part):
 
     @property
     def applies_local_search(self) -> bool:
-        """Whether it uses the local search itself. Otherwise the engine applies it to each batch."""
+        """Whether it uses the local search itself. If not, the engine applies it to each batch."""
         return False
 
     @property

@@ -8,6 +8,8 @@ from evorun.compiled.parallel import Team
 # The loop comes back this often for logs, progress, signals and the clock.
 SLICE_SECONDS = 0.05
 SLICE_GROWTH = 32
+# Where evaluations hide inner work, a quick one says little about the next.
+HEAVY_SLICE_GROWTH = 2
 # Waking threads costs from a microsecond to a millisecond, by machine and load. So a short slice
 # now and then tries the other way, unless a batch is long enough to leave no doubt.
 TRIAL_SHARE = 1 / 8
@@ -18,11 +20,13 @@ SURELY_WORTH_THREADS_SECONDS = 0.02
 
 
 class Pacer:
-    def __init__(self, team: Team, threads: int, always_together: bool = False) -> None:
+    def __init__(self, team: Team, threads: int, heavy: bool = False) -> None:
+        """Heavy work has all the threads from the start."""
         self.allowance = 1
+        self._growth = HEAVY_SLICE_GROWTH if heavy else SLICE_GROWTH
         # The threads to choose between using and not using.
-        self._team, self._threads = team, 1 if always_together else threads
-        if always_together and threads > 1:
+        self._team, self._threads = team, 1 if heavy else threads
+        if heavy and threads > 1:
             team.enlist(threads)
         self._rates: dict[int, float] = {}
         self._timed_slices = 0
@@ -39,5 +43,5 @@ class Pacer:
             elif self._timed_slices in EARLY_TRIALS or self._timed_slices % SLICES_PER_TRIAL == 0:
                 threads, wanted = self._threads if threads == 1 else 1, TRIAL_SHARE * wanted
             self._team.enlist(threads)
-        fitting = int(min(rate * wanted, SLICE_GROWTH * evaluations))
+        fitting = int(min(rate * wanted, self._growth * evaluations))
         self.allowance = max(self._team.threads, fitting)

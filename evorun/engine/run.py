@@ -26,7 +26,7 @@ CHECKPOINT_SECONDS = 1.0
 # Checkpoints of a large state are spaced out, so that they take about this share of the time.
 CHECKPOINT_SHARE = 0.01
 # A method with inner work on a batch of this many genes gets all cores from the start.
-SURELY_HEAVY_GENES = 30_000
+SURELY_HEAVY_GENES = 10_000
 
 VERSIONS = {
     "evorun": evorun.__version__,

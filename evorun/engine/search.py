@@ -25,7 +25,7 @@ from evorun.engine.logbook import (
 )
 from evorun.engine.loop import Loop, advance
 from evorun.engine.moves import Reversal, with_move_scoring
-from evorun.engine.population import Population
+from evorun.engine.population import Population, best_member, copy_member, is_better
 from evorun.engine.random import seeded_stream
 from evorun.engine.scoring import Score, first_score, fitness_sign, objective_sign, score_points
 from evorun.engine.snapshot import states_in
@@ -169,12 +169,15 @@ class Search:
         ledger.changes, ledger.converged = ledger.changes + 1, False
         self.catch_up()
         states = [state for _, state in states_in(self.loop, "", set())]
+        # The ledger's best comes first, and another may now be better than it.
         for group in (state for state in states if isinstance(state, Population)):
             # A record of one member has no size.
             rows = np.flatnonzero(group.violations[: group.size or 1] < np.inf)
             if len(rows):
                 scores = score_points(self.problem, list(map(self._point, group.genomes[rows])))
                 group.costs[rows], group.violations[rows] = scores.costs, scores.violations
+                if is_better(group, row := int(rows[best_member(scores)]), ledger.best, 0):
+                    copy_member(group, row, ledger.best, 0)
         for state in states:
             getattr(state, "costs_changed", lambda: None)()
         ledger.violation_at_last_gain, ledger.stagnant_generations = np.inf, 0

@@ -7,7 +7,7 @@ from evorun.compiled import Array, Routine, State, inline, kernel
 
 
 class Move(State):
-    # The places that it changes, from first to last, and a real gene's new value or a place between.
+    # The first and last place that it changes, and a real gene's new value or a place between.
     first: int = 0
     last: int = 0
     value: float = 0.0

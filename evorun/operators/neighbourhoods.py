@@ -1,6 +1,5 @@
 """Small moves that can be taken back, for the methods that move one point."""
 
-
 import numpy as np
 
 from evorun.compiled import Array, State, Word, inline, kernel

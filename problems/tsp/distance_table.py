@@ -1,5 +1,6 @@
 """A table of the distances between all stops: square or a triangle, with or without their names."""
 
+import re
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +12,9 @@ from evorun.inputs.rows import Row
 from evorun.inputs.text import error_at
 
 MAX_TITLE_ROWS = 50
+# The ways of writing the distance from a stop to itself, beside 0.
 NO_DISTANCE = ("", "-", "\u2013", "\u2014", "x")
+ZERO = re.compile(r"0+([.,]0*)?([eE][-+]?\d+)?")
 CLOSED = ("inf", "infinity", "\u221e")
 
 
@@ -19,10 +22,13 @@ def _folded(cells: list[str]) -> list[str]:
     return [cell.casefold() for cell in cells]
 
 
-def _is_nothing(row: Row, column: int) -> bool:
-    """Whether the cell could be the way from a stop to itself."""
-    cell = row.cells[column] if column < len(row.cells) else ""
-    return cell.casefold() in NO_DISTANCE or (is_number(cell) and not cell.strip("0.,"))
+def _is_distance(cell: str) -> bool:
+    return is_number(cell) or cell.casefold() in (*CLOSED, "", "-")
+
+
+def _counts_upwards(cells: list[str]) -> bool:
+    counters = ([str(number) for number in range(start, start + len(cells))] for start in (0, 1))
+    return len(cells) > 2 and cells in counters
 
 
 def _without_labels(body: list[Row]) -> list[Row]:
@@ -41,9 +47,7 @@ def _labelled_both_ways(
     if len(names) < 2 or len(set(folded)) < len(names) or len(set(labels) & set(folded)) < 2:
         return None
     # Rows of coordinates can share two numbers by chance, but do not count upwards.
-    if all(map(is_number, names)) and not (
-        folded[:3] == labels[:3] and names[0] in ("0", "1") and len(names) > 2
-    ):
+    if all(map(_is_distance, names)) and not (_counts_upwards(names) and names[:3] == labels[:3]):
         return None
     for at, row in enumerate(body):
         if labels[at] not in folded or labels[at] in labels[:at]:
@@ -54,9 +58,14 @@ def _labelled_both_ways(
 
 
 def _is_square(body: list[Row]) -> bool:
-    fits = len(body) >= 3 and len(body) - 1 <= max(len(row.cells) for row in body) <= len(body)
-    numeric = fits and any(map(is_number, body[0].cells)) | (len(body[0].cells) <= 1)
-    return numeric and all(_is_nothing(row, at) for at, row in enumerate(body))
+    count = len(body)
+    if count < 3 or not count - 1 <= max(len(row.cells) for row in body) <= count:
+        return False
+    diagonal = {"".join(row.cells[at : at + 1]).casefold() for at, row in enumerate(body)}
+    nothing = all(map(ZERO.fullmatch, diagonal)) or (
+        len(diagonal) == 1 and diagonal <= {*NO_DISTANCE}
+    )
+    return nothing and (len(body[0].cells) <= 1 or any(map(_is_distance, body[0].cells[1:])))
 
 
 def _locate(path: Path, rows: list[Row]) -> tuple[list[str] | None, list[Row]] | None:
@@ -68,7 +77,7 @@ def _locate(path: Path, rows: list[Row]) -> tuple[list[str] | None, list[Row]] |
             return found
     for at in range(min(MAX_TITLE_ROWS, len(rows) - 2)):
         body, above = rows[at:], rows[at - 1].cells if at else []
-        if sum(map(is_number, above)) > 1:
+        if sum(map(is_number, above)) > 1 and not _counts_upwards(above):
             break
         if _is_square(body):
             if [row.cells[0] for row in body] == ["0", "1", "2"] and not above:

@@ -28,10 +28,11 @@ from tests.helpers import (
 
 PROBLEMS = {"onemax": "bits", "sphere": "dimension", "tsp": "cities", "colouring": "nodes"}
 SIZES = {"onemax": 40, "sphere": 6, "tsp": 14, "colouring": 30}
-CHANGING_SIZE = ("lshade", "cmaes", "portfolio")
+CHANGING_SIZE = ("lshade", "cmaes", "portfolio", "eax")
 UNEVEN_GENERATIONS = ("abc", "bees", "cuckoo", "hunting")
+NEVER_ENDING = {"eax": "algorithm.restarts=1e9 algorithm.population=20"}
 PAIRINGS = [
-    (algorithm.name, problem, "")
+    (algorithm.name, problem, NEVER_ENDING.get(algorithm.name, ""))
     for algorithm in registry.plugins("algorithm")
     for problem in PROBLEMS
     if registry.encodings_for(registry.find("problem", problem), algorithm)
@@ -48,6 +49,7 @@ PAIRINGS += [
         "sphere",
         "algorithm.strategy=best/2 algorithm.crossover=exponential encoding.repair=clip",
     ),
+    *((name, "tsp", "operators/local_search=or_opt") for name in ("islands", "mmas", "tabu")),
     ("es", "sphere", "algorithm.population=1"),
     ("es", "sphere", f"algorithm.selection=plus {DISCRETE}"),
     ("cmaes", "sphere", "algorithm.diagonal=true algorithm.restarts=bipop encoding.repair=clip"),
@@ -82,8 +84,15 @@ def in_python(planned, function=None):
         domain=problem.space,
         function=function or (lambda point: score_point(problem, point).fitness),
         upward=problem.maximize,
+        distances=problem.capability("distances"),
     )
     return dataclasses.replace(planned, problem=python)
+
+
+def needs_true_lengths(words):
+    """These find tours from the distances, so an objective at odds with them cannot steer them."""
+    if "local_search" in words or experiment(words).algorithm.inner_work:
+        pytest.skip("the method optimises the distances themselves")
 
 
 def test_every_algorithm_is_covered():
@@ -91,7 +100,8 @@ def test_every_algorithm_is_covered():
 
 
 def test_same_seed_same_run_in_any_process(evorun, words, tmp_path):
-    words += " termination.evaluations=3000 report=false"
+    # On a tiny tour, every seed of a strong method would be at the optimum from the start.
+    words = words.replace("cities=14", "cities=40") + " termination.evaluations=3000 report=false"
     assert evorun(f"{words} seed=0 output=here").status == 0
     assert in_new_process(f"{words} seed=0 output=there", tmp_path).status == 0
     evorun(f"{words} seed=1 output=other")
@@ -161,6 +171,8 @@ def test_every_point_is_in_the_space(words):
 
 @pytest.mark.parametrize("bad", [math.nan, math.inf, -math.inf])
 def test_non_finite_values_rank_last(words, bad):
+    needs_true_lengths(words)
+
     def partly_broken(point):
         return bad if point[0] <= point[1] else float(point @ point)
 
@@ -180,6 +192,7 @@ def test_a_flat_objective_runs_to_the_end(words):
 
 def test_feasible_points_come_first(words):
     """The objective pulls one way, a million times harder than the constraint pulls the other."""
+    needs_true_lengths(words)
     planned = experiment(f"{words} termination.evaluations=2000")
 
     def objective(_, batch, start, stop):
@@ -191,6 +204,9 @@ def test_feasible_points_come_first(words):
         @property
         def space(self):
             return planned.problem.space
+
+        def capability(self, name):
+            return planned.problem.capability(name) if name == "distances" else None
 
         def objective(self):
             return Routine(objective, None)
@@ -227,6 +243,7 @@ def test_small_populations_keep_their_size_or_name_the_minimum(pairing, words):
 
 
 def test_starting_solutions_are_evaluated_first(words, tmp_path):
+    words = words.replace("local_search=or_opt", "local_search=none")
     problem = experiment(words).problem
     count = min(2, experiment(words).algorithm.starting_size)
     solutions = list(map(problem.solution, task_for(problem.space).starting_batch(count).genomes))

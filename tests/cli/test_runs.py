@@ -175,7 +175,7 @@ def test_the_clock_stops_a_slow_objective_inside_its_batch(tmp_path, with_plugin
 
 
 def test_progress_is_a_bar_on_a_terminal_and_lines_elsewhere(tmp_path):
-    words = "problem=tsp problem.cities=300 termination.seconds=2.6 report=false"
+    words = "problem=tsp algorithm=sa problem.cities=300 termination.seconds=2.6 report=false"
     plain = in_new_process(words, tmp_path).err
     assert "evaluations/s" in plain
     assert "\x1b" not in plain

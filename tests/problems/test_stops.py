@@ -102,7 +102,9 @@ def test_latitude_and_longitude_are_measured_on_the_globe(evorun):
 
 def test_a_tour_has_one_length_wherever_it_starts(tmp_path):
     np.savetxt(tmp_path / "x", np.random.default_rng(0).random((200, 2)))
-    problem = TravellingSalesman(file=tmp_path / "x", cities=1, instance=1)
+    problem = TravellingSalesman(
+        file=tmp_path / "x", cities=1, instance=1, optimum=None, changes=[]
+    )
     tour = np.arange(200, dtype=np.int32)
     turns = [np.roll(way, shift) for way in (tour, tour[::-1]) for shift in range(200)]
     assert len({score_point(problem, turn).fitness for turn in turns}) == 1

@@ -38,7 +38,7 @@ LAYOUTS = {
 
 
 def load(path):
-    return TravellingSalesman(file=path, cities=1, instance=1)
+    return TravellingSalesman(file=path, cities=1, instance=1, optimum=None, changes=[])
 
 
 def length(problem, cities):

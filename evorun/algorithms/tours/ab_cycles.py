@@ -6,7 +6,7 @@ successors and comes back by B's predecessors (Nagata and Soler 2012).
 
 import numpy as np
 
-from evorun.compiled import Array, Struct, inline, kernel
+from evorun.compiled import Array, Struct, inline, kernel, signed
 from evorun.engine.random import Stream, below, next_word
 from evorun.operators.tours.roads import NOWHERE, City
 
@@ -96,7 +96,7 @@ def _forget(cycles: Cycles, first: int, stop: int) -> None:
 
 @kernel
 def trace_cycles(cycles: Cycles, rng: Stream, a: Array, b: Array, wanted: int) -> None:
-    """Walk at random along the edges that only one parent has, and cut off each loop that closes."""
+    """Walk at random along edges that only one parent has, and cut off each loop that closes."""
     _find_differences(cycles, a, b)
     path, differing, left = cycles.path, cycles.differing, cycles.difference
     cycles.count = 0
@@ -115,9 +115,9 @@ def trace_cycles(cycles: Cycles, rng: Stream, a: Array, b: Array, wanted: int) -
             if earlier == NOWHERE:
                 cycles.visited_at[city, top % 2] = top
                 continue
-            _keep_cycle(cycles, np.int64(earlier), top)
+            _keep_cycle(cycles, signed(earlier), top)
             _forget(cycles, earlier + 1, top)
-            top = np.int64(earlier)
+            top = signed(earlier)
             if top == 0 or cycles.count == wanted:
                 break
         _forget(cycles, 0, top + 1)

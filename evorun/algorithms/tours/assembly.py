@@ -3,7 +3,7 @@
 import numpy as np
 
 from evorun.algorithms.tours.ab_cycles import Cycles
-from evorun.compiled import Array, Struct, Word, inline, kernel
+from evorun.compiled import Array, Struct, Word, inline, kernel, signed
 from evorun.engine.moves import wrapped
 from evorun.operators.tours.roads import NOWHERE, City, Distances, Neighbours, Roads, leg
 
@@ -25,10 +25,11 @@ class Assembly(Struct):
     segment_at: Array
     loop_of: Array
     loop_sizes: Array
-    # The cities of the loop that is being joined have the current stamp.
+    # The longer of each city's two edges. -infinity marks the loop that is being joined, whose
+    # members' own values are set aside.
+    reach: Array
     members: Array
-    stamps: Array
-    stamp: int = 0
+    member_reach: Array
 
 
 def assembly_for(distances: Distances, cities: int, neighbours: int) -> Assembly:
@@ -44,8 +45,14 @@ def assembly_for(distances: Distances, cities: int, neighbours: int) -> Assembly
         loop_of=np.zeros(cities, np.int64),
         loop_sizes=np.zeros(cities, np.int64),
         members=np.zeros(cities, City),
-        stamps=np.zeros(cities, np.int64),
+        reach=np.zeros(cities, np.float32),
+        member_reach=np.zeros(cities, np.float32),
     )
+
+
+@inline
+def longer_edge(roads: Roads, links: Array, city: int) -> float:
+    return max(leg(roads, links[city, 0], city), leg(roads, city, links[city, 1]))
 
 
 @inline
@@ -57,10 +64,10 @@ def _set_link(child: Assembly, city: int, side: int, other: int) -> None:
 
 
 @kernel
-def restore(child: Assembly, a: Array) -> None:
+def restore(child: Assembly, a: Array, reach: Array) -> None:
     for city in child.changed[: child.changes]:
         child.links[city, 0], child.links[city, 1] = a[city, 0], a[city, 1]
-        child.is_changed[city] = False
+        child.is_changed[city], child.reach[city] = False, reach[city]
     child.changes = child.cut_count = 0
 
 
@@ -89,6 +96,8 @@ def apply_cycle(child: Assembly, cycles: Cycles, number: int, a: Array, position
         _set_link(child, other, 1 - side, cities[at + 2 if at + 2 < stop else first])
         child.cuts[child.cut_count] = position[one if side else other]
         child.cut_count += 1
+    for city in cities[first:stop]:
+        child.reach[city] = longer_edge(child.roads, child.links, city)
 
 
 @inline
@@ -127,7 +136,7 @@ def find_loops(child: Assembly, order: Array) -> int:
             head, tail = _ends(child, order, segment)
             leaving = tail if onward else head
             entered = child.links[leaving, int(onward)]
-            segment = np.int64(child.segment_at[entered])
+            segment = signed(child.segment_at[entered])
             onward = (
                 entered == _ends(child, order, segment)[0] and child.links[entered, 0] == leaving
             )
@@ -152,38 +161,46 @@ def _cheaper_join(child: Assembly, city: int, other: int, length: float, best: J
             if cost < best[0]:
                 cost += leg(roads, other_mate, mate)
                 if cost < best[0]:
-                    best = cost, np.int64(city), side, np.int64(other), other_side
+                    best = cost, signed(city), side, signed(other), other_side
     return best
 
 
 @inline
-def _cheapest_join(child: Assembly, members: Array) -> Join:
-    near, stamps, stamp = child.near, child.stamps, child.stamp
-    best: Join = np.inf, 0, 0, 0, 0
-    for city in members:
-        outside = 0
+def _cheapest_join(child: Assembly, members: Array, limit: float) -> Join:
+    """Found from its shorter new edge, a join costs at least twice that less the two old ones."""
+    near, reach, new_edges = child.near, child.reach, 1.0 if child.directed else 2.0
+    best: Join = limit, NOWHERE, 0, 0, 0
+    for member in range(len(members)):
+        city, own = members[member], child.member_reach[member]
         for rank in range(near.cities.shape[1]):
-            outside += stamps[near.cities[city, rank]] != stamp
-        for rank in range(near.cities.shape[1] if outside else 0):
-            other = near.cities[city, rank]
-            if stamps[other] != stamp:
-                best = _cheaper_join(child, city, other, near.lengths[city, rank], best)
+            other, length = near.cities[city, rank], near.lengths[city, rank]
+            if new_edges * length - reach[other] < best[0] + own:
+                best = _cheaper_join(child, city, other, length, best)
     return best
 
 
+@inline
+def _is_isolated(child: Assembly, members: Array) -> bool:
+    for city in members:
+        for rank in range(child.near.cities.shape[1]):
+            if child.reach[child.near.cities[city, rank]] > -np.inf:
+                return False
+    return True
+
+
 @kernel
-def _distant_join(child: Assembly, members: Array) -> Join:
-    """For a cluster whose cities have only each other as neighbours: go to and fro to a near pair."""
-    city, other = np.int64(members[0]), NOWHERE
+def _distant_join(child: Assembly, members: Array, limit: float) -> Join:
+    """For a cluster with no neighbours outside itself: go to and fro to find a near pair."""
+    city, other = signed(members[0]), NOWHERE
     for _ in range(2):
         least = np.inf
-        for outsider in range(len(child.stamps)):
-            if child.stamps[outsider] != child.stamp and leg(child.roads, city, outsider) < least:
+        for outsider in range(len(child.reach)):
+            if child.reach[outsider] > -np.inf and leg(child.roads, city, outsider) < least:
                 other, least = outsider, leg(child.roads, city, outsider)
         for member in members:
             if leg(child.roads, member, other) < least:
-                city, least = np.int64(member), leg(child.roads, member, other)
-    best: Join = np.inf, 0, 0, 0, 0
+                city, least = signed(member), leg(child.roads, member, other)
+    best: Join = limit, NOWHERE, 0, 0, 0
     for member in members:
         best = _cheaper_join(child, member, other, leg(child.roads, member, other), best)
     return best
@@ -197,25 +214,40 @@ def _relink(child: Assembly, city: int, old: int, new: int, likely_side: int) ->
 
 
 @kernel
-def join_smallest_loop(child: Assembly, order: Array, position: Array, loops: int) -> float:
-    """Exchange an edge of it and an edge of another for the cheapest two that join them."""
-    cuts, sizes, cities = child.cuts, child.loop_sizes, len(order)
+def join_smallest_loop(
+    child: Assembly, order: Array, position: Array, loops: int, limit: float
+) -> float:
+    """Exchange an edge of it and an edge of another for the cheapest two that join them.
+
+    Returns the cost. If it would be `limit` or more, that is returned and nothing is done.
+    """
+    cuts, sizes, cities, reach = child.cuts, child.loop_sizes, len(order), child.reach
     smallest, count = sizes[:loops].argmin(), 0
-    child.stamp += 1
     for segment in range(child.cut_count):
         if child.loop_of[segment] == smallest:
             for place in range(cuts[segment] + 1, cuts[segment + 1] + 1):
-                city = child.members[count] = order[wrapped(place, cities)]
-                child.stamps[city], count = child.stamp, count + 1
-    join = _cheapest_join(child, child.members[:count])
-    cost, city, side, other, other_side = (
-        join if join[0] < np.inf else _distant_join(child, child.members[:count])
-    )
+                item = child.members[Word(count)] = City(order[Word(wrapped(place, cities))])
+                child.member_reach[Word(count)], reach[item], count = (
+                    reach[item],
+                    -np.inf,
+                    count + 1,
+                )
+    members = child.members[:count]
+    join = _cheapest_join(child, members, limit)
+    if join[1] == NOWHERE and _is_isolated(child, members):
+        join = _distant_join(child, members, limit)
+    for member in range(count):
+        reach[members[member]] = child.member_reach[member]
+    cost, city, side, other, other_side = join
+    if city == NOWHERE:
+        return limit
     mate, other_mate = child.links[city, side], child.links[other, other_side]
     _set_link(child, city, side, other)
     _set_link(child, other, other_side, city)
     _relink(child, mate, city, other_mate, 1 - side)
     _relink(child, other_mate, other, mate, 1 - other_side)
+    for end in (city, other, signed(mate), signed(other_mate)):
+        reach[end] = longer_edge(child.roads, child.links, end)
     place = position[other] + (cities if position[other] <= cuts[0] else 0)
     joined = child.loop_of[np.searchsorted(cuts[: child.cut_count], place) - 1]
     for segment in range(child.cut_count):

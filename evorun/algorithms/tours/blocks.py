@@ -1,7 +1,8 @@
 """The block2 strategy: a set of AB-cycles round a central one that cuts A into few pieces.
 
-Along A, each of its own edges belongs to some cycle. Where one of two in a row is in the set and the
-other is not, the child switches parent, and may close a loop. A tabu search keeps such places few.
+Along A, each of its own edges belongs to some cycle. Where one of two in a row is in the set and
+the other is not, the child switches parent, and may close a loop. A tabu search keeps such places
+few.
 """
 
 import numpy as np

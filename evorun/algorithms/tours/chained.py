@@ -1,4 +1,4 @@
-"""Chained local search (Martin, Otto and Felten 1991): kick the tour, repair it, keep it if no worse.
+"""Chained local search (Martin, Otto and Felten 1991): kick, repair, and keep unless worse.
 
 A kick is a double bridge between cities a short random walk apart (Applegate, Cook and Rohe 2003).
 Only the tour at the end of a generation is evaluated.
@@ -48,13 +48,16 @@ class ChainState(AlgorithmState):
     descended: bool = False
     log: Effort
 
+    def costs_changed(self) -> None:
+        self.descended = False
+
 
 class ChainedSearch(Algorithm):
     kicks: Count | None
     walk: Count
 
     def fitted_to(self, space: Space) -> Self:
-        return self.with_defaults(kicks=max(10, space.length // 2))
+        return self.with_defaults(kicks=min(max(10, space.length // 2), 10_000))
 
     @property
     def generation_size(self) -> int:
@@ -109,8 +112,7 @@ class ChainedSearch(Algorithm):
             # Too few for a double bridge to reach every tour.
             shuffle(state.rng, genome)
         load(descent.tour, genome)
-        _descend_fully(descent)
-        # The first local optimum is worth reporting at once.
+        # The first local optimum is reported at once.
         for _ in range(state.kicks if len(genome) >= 8 and state.descended else 0):
             _try_kick(state)
         _descend_fully(descent)

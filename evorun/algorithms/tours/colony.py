@@ -20,7 +20,7 @@ FAINTEST_TRAIL = 0.01
 TOURS_PER_CITY = 5000
 DEFAULT_STEPS = 3e8
 # A step costs about this much more when local search follows.
-LOCAL_SEARCH_COST = 12
+SEARCHED_STEP_COST = 12
 
 
 class Trails(State):
@@ -65,7 +65,7 @@ class Colony(Algorithm):
         return self.generation_size + 8 * self.candidates
 
     def default_evaluations(self, problem: Problem, local_search: bool) -> int:
-        cities, cost = problem.space.length, LOCAL_SEARCH_COST if local_search else 1
+        cities, cost = problem.space.length, SEARCHED_STEP_COST if local_search else 1
         return max(
             self.generation_size, int(min(TOURS_PER_CITY * cities, DEFAULT_STEPS / cities) / cost)
         )

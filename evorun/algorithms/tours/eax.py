@@ -1,11 +1,11 @@
 """The genetic algorithm with edge assembly crossover (Nagata and Kobayashi 2013).
 
-Each member mates with the next in a random ring, and gives way to its best child. Children first take
-one AB-cycle each and, once that stalls, blocks of them. All pairs see the generation as it began, and
-each has a random stream of its own, so the cores cannot change the result.
+Each member mates with the next in a random ring, and gives way to its best child. Children first
+take one AB-cycle each and, once that stalls, blocks of them. All pairs see the generation as it
+began, and each has a random stream of its own, so the cores cannot change the result.
 """
 
-from typing import Annotated, Self
+from typing import Annotated
 
 import numpy as np
 from pydantic import Field
@@ -34,7 +34,6 @@ from evorun.engine.interfaces import (
     Algorithm,
     AlgorithmState,
     Problem,
-    Space,
     Task,
 )
 from evorun.engine.random import fill_random_order, next_word, seeded_stream
@@ -74,21 +73,18 @@ class EAXState(AlgorithmState):
 
 
 class EdgeAssembly(Algorithm):
-    population: Annotated[PopulationSize, Field(ge=2, le=10_000)] | None
+    population: Annotated[PopulationSize, Field(ge=2, le=10_000)]
     children: Count
     neighbours: Annotated[Count, Field(le=100)]
     restarts: Whole
 
-    def fitted_to(self, space: Space) -> Self:
-        return self.with_defaults(population=200)
-
     @property
     def generation_size(self) -> int:
-        return self.population or 1
+        return self.population
 
     @property
     def genomes_held(self) -> int:
-        return 3 * self.generation_size
+        return 4 * self.generation_size
 
     @property
     def max_threads(self) -> int:
@@ -127,6 +123,7 @@ class EdgeAssembly(Algorithm):
             tours=task.population(size),
             links=np.zeros((size, cities, 2), City),
             positions=np.zeros((size, cities), City),
+            reach=np.zeros((size, cities), np.float32),
             lengths=np.zeros(size),
             census=census_for(cities, size, distances.directed),
         )

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from evorun.algorithms.tours.assembly import longer_edge
 from evorun.algorithms.tours.edge_census import tally_city
 from evorun.algorithms.tours.mating import Herd, Workshop, mate, write_best
 from evorun.compiled import Array, Several, State, Struct, Word, inline, kernel
@@ -76,9 +77,9 @@ def breed(brood: Brood, piece: int) -> None:
 
 @kernel
 def gather_children(brood: Brood) -> None:
-    """Fill the batch's gaps with its last rows. With no child at all, it holds a member as it is."""
+    """Fill the batch's gaps with its last rows. With no child at all, it holds an old member."""
     batch, gains = brood.batch, brood.gains
-    batch.size, last = np.count_nonzero(gains), len(gains)
+    batch.size, last = int(np.count_nonzero(gains)), len(gains)
     for row in range(batch.size):
         brood.parents[row] = row
         if not gains[row]:
@@ -115,6 +116,8 @@ def index_tours(brood: Brood, piece: int) -> None:
             links[city, 0], links[city, 1], position[after] = before, after, place
             before, city = city, after
         crew.changes[row] = changes
+        for change in range(changes):
+            herd.reach[member, old[change, 0]] = longer_edge(crew.roads, links, old[change, 0])
 
 
 @kernel
@@ -124,6 +127,7 @@ def measure_lengths(brood: Brood) -> None:
         herd.lengths[member] = 0.0
         for city in range(herd.links.shape[1]):
             herd.lengths[member] += leg(brood.crew.roads, city, herd.links[member, city, 1])
+            herd.reach[member, city] = longer_edge(brood.crew.roads, herd.links[member], city)
 
 
 @inline

@@ -13,7 +13,7 @@ from evorun.algorithms.tours.assembly import (
 )
 from evorun.algorithms.tours.blocks import Blocks, choose_block, find_borders, size_of
 from evorun.algorithms.tours.edge_census import Census, entropy_change
-from evorun.compiled import Array, State, Struct, inline, kernel
+from evorun.compiled import Array, State, Struct, inline, kernel, signed
 from evorun.engine.population import Population, copy_genes
 from evorun.engine.random import Stream
 
@@ -27,6 +27,7 @@ class Herd(State):
     tours: Population
     links: Array
     positions: Array
+    reach: Array
     lengths: Array
     census: Census
 
@@ -61,7 +62,7 @@ def _consider(shop: Workshop, herd: Herd, a: int, b: int, change: float) -> None
     for _ in range(loops - 1):
         # A join hardly ever shortens the tour.
         if change < 0.0:
-            change += join_smallest_loop(child, order, herd.positions[a], loops)
+            change += join_smallest_loop(child, order, herd.positions[a], loops, -change)
     like_b = abs(herd.lengths[a] + change - herd.lengths[b]) <= shop.tolerance
     if change < -shop.tolerance and not (like_b and 2 * child.changes >= shop.cycles.difference):
         changed = child.changed[: child.changes]
@@ -71,7 +72,7 @@ def _consider(shop: Workshop, herd: Herd, a: int, b: int, change: float) -> None
             for row in range(len(changed)):
                 city = shop.best[row, 0] = changed[row]
                 shop.best[row, 1], shop.best[row, 2] = child.links[city, 0], child.links[city, 1]
-    restore(child, herd.links[a])
+    restore(child, herd.links[a], herd.reach[a])
 
 
 @inline
@@ -105,6 +106,7 @@ def mate(shop: Workshop, herd: Herd, a: int, b: int, children: int, in_blocks: b
     shop.children = min(children, cycles.count)
     if cycles.count:
         copy_genes(links.reshape(-1), shop.child.links.reshape(-1))
+        copy_genes(herd.reach[a], shop.child.reach)
     if in_blocks and cycles.count:
         _try_blocks(shop, herd, a, b, children)
     for number in range(0 if in_blocks else cycles.count):
@@ -124,24 +126,24 @@ def write_best(shop: Workshop, order: Array, position: Array, tour: Array) -> No
         links[city, 0], links[city, 1], places[row] = rows[row, 1], rows[row, 2], position[city]
         shop.child.is_changed[city] = True
     places.sort()
-    previous, city, written = np.int64(rows[0, 1]), np.int64(rows[0, 0]), 0
+    previous, city, written = signed(rows[0, 1]), signed(rows[0, 0]), 0
     while written < cities:
         if shop.child.is_changed[city]:
             tour[written], written = city, written + 1
-            previous, city = city, np.int64(links[city, int(links[city, 0] == previous)])
+            previous, city = city, signed(links[city, int(links[city, 0] == previous)])
             continue
-        place = np.int64(position[city])
+        place = signed(position[city])
         later = np.searchsorted(places, place)
         if links[city, 0] == previous:
             stop = places[later] if later < len(places) else cities
             copy_genes(order[place:stop], tour[written : written + stop - place])
-            written, previous = written + stop - place, np.int64(order[stop - 1])
-            city = np.int64(links[previous, 1])
+            written, previous = written + stop - place, signed(order[stop - 1])
+            city = signed(links[previous, 1])
         else:
             stop = places[later - 1] if later else -1
             for step in range(place - stop):
                 tour[np.uint64(written + step)] = order[np.uint64(place - step)]
-            written, previous = written + place - stop, np.int64(order[stop + 1])
-            city = np.int64(links[previous, 0])
+            written, previous = written + place - stop, signed(order[stop + 1])
+            city = signed(links[previous, 0])
     for row in range(len(rows)):
         shop.child.is_changed[rows[row, 0]] = False

@@ -88,7 +88,7 @@ def _choose(
 
 @kernel
 def build(builder: Builder, rng: Stream, weights: Array, greed: float, tour: Array) -> None:
-    """Go to a free candidate in proportion to its weight, or with the chance `greed` to the heaviest.
+    """Go to a free candidate by its weight, or with the chance `greed` to the heaviest.
 
     Where all candidates are taken, go to the nearest free city.
     """

@@ -1,8 +1,8 @@
-"""2-opt (Croes 1958), Or-opt (Or 1976) and 3-opt (Lin 1965) with neighbour lists and don't-look bits.
+"""2-opt (Croes 1958), Or-opt (Or 1976), 3-opt (Lin 1965), by neighbours and don't-look bits.
 
 A move is built as in Lin and Kernighan (1973): the edges t1-t2, t3-t4 and t5-t6 give way to t2-t3,
-t4-t5 and t6-t1, and each partial sum must gain. On one-way lengths only the move that reverses nothing
-is made, searched against the tour's direction so that new edges lead out of t2, t4 and t6.
+t4-t5 and t6-t1, and each partial sum must gain. On one-way lengths only the move that reverses
+nothing is made, searched against the tour's direction so that new edges lead out of t2, t4 and t6.
 """
 
 from typing import Annotated, Literal
@@ -10,7 +10,7 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import Field
 
-from evorun.compiled import Array, Routine, Struct, inline, kernel
+from evorun.compiled import Array, Routine, Struct, inline, kernel, signed
 from evorun.engine.interfaces import Part, Problem, Task
 from evorun.engine.moves import wrapped
 from evorun.errors import MisfitError
@@ -77,7 +77,7 @@ def _after_two_opt(descent: Descent, t: tuple[int, int, int, int], gain: float, 
         return gain - leg(roads, t4, t1)
     span = steps_between(tour, t2, t4, way)
     for rank in range(near.cities.shape[1] if descent.segment_limit else 0):
-        t5, rest = np.int64(near.cities[t4, rank]), gain - near.lengths[t4, rank]
+        t5, rest = signed(near.cities[t4, rank]), gain - near.lengths[t4, rank]
         if rest <= descent.tolerance:
             break
         inside = steps_between(tour, t2, t5, way) <= span
@@ -99,7 +99,7 @@ def _after_split(descent: Descent, t: tuple[int, int, int, int], gain: float, wa
     (t1, t2, t3, t4), tour, roads, near = t, descent.tour, descent.roads, descent.near
     span = steps_between(tour, t2, t3, way)
     for rank in range(near.cities.shape[1]):
-        t5, rest = np.int64(near.cities[t4, rank]), gain - near.lengths[t4, rank]
+        t5, rest = signed(near.cities[t4, rank]), gain - near.lengths[t4, rank]
         if rest <= descent.tolerance:
             break
         if steps_between(tour, t2, t5, way) >= span:
@@ -128,13 +128,11 @@ def _improve_at(descent: Descent, t2: int, way: int) -> float:
     t1, following = next_city(tour, t2, -way), next_city(tour, t2, way)
     removed = leg(roads, t2, t1)
     for rank in range(near.cities.shape[1]):
-        t3, gain = np.int64(near.cities[t2, rank]), removed - near.lengths[t2, rank]
+        t3, gain = signed(near.cities[t2, rank]), removed - near.lengths[t2, rank]
         if gain <= descent.tolerance:
             break
-        if t3 == following or t3 == t1:  # noqa: SIM109
-            continue
         made = 0.0
-        if not descent.directed:
+        if t3 != following and not descent.directed:
             t4 = next_city(tour, t3, -way)
             made = _after_two_opt(descent, (t1, t2, t3, t4), gain + leg(roads, t4, t3), way)
         if descent.segment_limit and not made:
@@ -150,7 +148,7 @@ def descend(descent: Descent, max_reversals: int) -> float:
     """Improve until no woken city yields a move, and return the gain."""
     total = 0.0
     while descent.waiting:
-        city = np.int64(descent.queue[descent.head])
+        city = signed(descent.queue[descent.head])
         descent.head = wrapped(descent.head + 1, len(descent.queue))
         descent.queued[city], descent.waiting = False, descent.waiting - 1
         for way in range(-1, 0 if descent.directed else 2, 2):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from evorun.compiled import Array, State, Word, inline, kernel
+from evorun.compiled import Array, State, Word, inline, kernel, signed
 from evorun.engine.moves import reverse_places, wrapped
 
 JOURNAL_SIZE = 2048
@@ -41,12 +41,12 @@ def store(tour: Tour, genome: Array) -> None:
 @inline
 def next_city(tour: Tour, city: int, direction: int) -> int:
     place = tour.position[city] + direction * tour.forward
-    return int(np.int64(tour.order[Word(wrapped(place, len(tour.order)))]))
+    return signed(tour.order[Word(wrapped(place, len(tour.order)))])
 
 
 @inline
 def steps_between(tour: Tour, first: int, last: int, direction: int) -> int:
-    gap = np.int64(tour.position[last]) - np.int64(tour.position[first])
+    gap = signed(tour.position[last]) - signed(tour.position[first])
     return wrapped(int(gap * direction * tour.forward), len(tour.order))
 
 
@@ -54,7 +54,7 @@ def steps_between(tour: Tour, first: int, last: int, direction: int) -> int:
 def reverse_path(tour: Tour, first: int, last: int, direction: int) -> None:
     """The path that leads from one city to the other in this direction."""
     length, count = len(tour.order), steps_between(tour, first, last, direction) + 1
-    start = int(np.int64(tour.position[first if direction == tour.forward else last]))
+    start = signed(tour.position[first if direction == tour.forward else last])
     if 2 * count > length:
         start, count = wrapped(start + count, length), length - count
         tour.forward = -tour.forward
@@ -68,6 +68,6 @@ def reverse_path(tour: Tour, first: int, last: int, direction: int) -> None:
 def take_back(tour: Tour, forward: int) -> None:
     """Undo all since `reversals` was 0, when the trip ran this way."""
     for entry in range(tour.reversals - 1, -1, -1):
-        first, count = np.int64(tour.journal[entry, 0]), np.int64(tour.journal[entry, 1])
+        first, count = signed(tour.journal[entry, 0]), signed(tour.journal[entry, 1])
         reverse_places(tour.order, tour.position, first, count)
     tour.forward, tour.reversals = forward, 0
