@@ -252,6 +252,12 @@ class Algorithm(Part):
 
     horizon: Count | None = None
 
+    # Whether it does work that evaluations do not count, so that reports rank by time too.
+    inner_work: ClassVar[bool] = False
+    # Whether it uses the local search itself. If not, the engine applies it to each batch.
+    applies_local_search: ClassVar[bool] = False
+    moves_one_point: ClassVar[bool] = False
+
     @property
     def generation_size(self) -> int:
         """Evaluations in a generation."""
@@ -274,20 +280,6 @@ class Algorithm(Part):
     @property
     def max_objectives(self) -> int:
         return 1
-
-    @property
-    def inner_work(self) -> bool:
-        """Whether it does work that evaluations do not count, so that reports rank by time too."""
-        return False
-
-    @property
-    def applies_local_search(self) -> bool:
-        """Whether it uses the local search itself. If not, the engine applies it to each batch."""
-        return False
-
-    @property
-    def moves_one_point(self) -> bool:
-        return False
 
     def default_evaluations(self, problem: Problem, local_search: bool) -> int:
         return max(1, problem.default_evaluations // (LOCAL_SEARCH_COST if local_search else 1))

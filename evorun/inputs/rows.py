@@ -19,6 +19,9 @@ class Row(NamedTuple):
     line: int
     cells: list[str]
 
+    def cell(self, column: int) -> str:
+        return self.cells[column] if column < len(self.cells) else ""
+
 
 def _separator(lines: list[str]) -> str:
     # The last lines, since titles stand at the top.

@@ -1,6 +1,7 @@
 """A table of the distances between all stops: square or a triangle, with or without their names."""
 
 import re
+import unicodedata
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +13,7 @@ from evorun.inputs.rows import Row
 from evorun.inputs.text import error_at
 
 MAX_TITLE_ROWS = 50
+SAMPLED_ROWS = 5
 # The ways of writing the distance from a stop to itself, beside 0.
 NO_DISTANCE = ("", "-", "\u2013", "\u2014", "x")
 ZERO = re.compile(r"0+([.,]0*)?([eE][-+]?\d+)?")
@@ -19,7 +21,7 @@ CLOSED = ("inf", "infinity", "\u221e")
 
 
 def _folded(cells: list[str]) -> list[str]:
-    return [cell.casefold() for cell in cells]
+    return [unicodedata.normalize("NFC", cell).casefold() for cell in cells]
 
 
 def _is_distance(cell: str) -> bool:
@@ -35,33 +37,57 @@ def _without_labels(body: list[Row]) -> list[Row]:
     return [Row(row.line, row.cells[1:]) for row in body]
 
 
+def _label_column(header: list[str], sample: list[Row]) -> int | None:
+    """The column in which the rows name what the header names."""
+    if all(map(_is_distance, header[1:])):
+        # Distances can match by chance, but do not count upwards.
+        names = header if _counts_upwards(header) else header[1:]
+        matching = _counts_upwards(names) and names[:3] == [row.cells[0] for row in sample[:3]]
+        return 0 if matching else None
+    names = set(_folded(header)) - {""}
+    for column in range(len(header)):
+        if len(names & {*_folded([row.cell(column) for row in sample])}) >= 2:
+            return column
+    return None
+
+
 def _labelled_both_ways(
     path: Path, header: Row, body: list[Row]
 ) -> tuple[list[str], list[Row]] | None:
-    """The names and the rows in the header's order, if the header names what the rows name."""
-    labels = _folded([row.cells[0] for row in body])
-    names = header.cells[0 if header.cells[0].casefold() in labels else 1 :]
-    # A corner cell can be a number that is also a name.
-    names = names[1:] if names[:1] and names[0] in names[1:] else names
-    folded = _folded(names)
-    if len(names) < 2 or len(set(folded)) < len(names) or len(set(labels) & set(folded)) < 2:
+    """The names and the distances in the header's order, if the rows have the header's names."""
+    if (column := _label_column(header.cells, body[:SAMPLED_ROWS])) is None:
         return None
-    # Rows of coordinates can share two numbers by chance, but do not count upwards.
-    if all(map(_is_distance, names)) and not (_counts_upwards(names) and names[:3] == labels[:3]):
-        return None
-    for at, row in enumerate(body):
-        if labels[at] not in folded or labels[at] in labels[:at]:
-            raise error_at(path, row.line, f"'{row.cells[0]}' is repeated, or is not in the header")
-    if missing := [name for name in names if name.casefold() not in labels]:
-        raise error_at(path, body[-1].line, f"the table ends without a row for '{missing[0]}'")
-    return names, _without_labels([body[labels.index(name)] for name in folded])
+    labels, cells = _folded([row.cell(column) for row in body]), header.cells
+    lacks_corner = column == 0 and cells[0] not in cells[1:] and _folded(cells)[0] in labels
+    named = {at: name for at, name in enumerate([""] * lacks_corner + cells) if at != column}
+    # A column of remarks has neither a row nor distances.
+    named = {
+        at: name
+        for at, name in named.items()
+        if _folded([name])[0] in labels or any(is_number(row.cell(at)) for row in body)
+    }
+    folded, rows = _folded(list(named.values())), {}
+    for label, row in zip(labels, body, strict=True):
+        if label not in folded or label in rows:
+            raise error_at(
+                path, row.line, f"'{row.cell(column)}' is repeated, or is not in the header"
+            )
+        if len(row.cells) > lacks_corner + len(cells):
+            raise error_at(path, row.line, "more cells than the header has")
+        rows[label] = Row(row.line, [row.cell(at) for at in named])
+    for at, (name, label) in enumerate(zip(named.values(), folded, strict=True)):
+        if label not in rows:
+            raise error_at(path, body[-1].line, f"the table ends without a row for '{name}'")
+        if label in folded[:at]:
+            raise error_at(path, header.line, f"'{name}' is repeated")
+    return list(named.values()), [rows[label] for label in folded]
 
 
 def _is_square(body: list[Row]) -> bool:
     count = len(body)
     if count < 3 or not count - 1 <= max(len(row.cells) for row in body) <= count:
         return False
-    diagonal = {"".join(row.cells[at : at + 1]).casefold() for at, row in enumerate(body)}
+    diagonal = {row.cell(at).casefold() for at, row in enumerate(body)}
     nothing = all(map(ZERO.fullmatch, diagonal)) or (
         len(diagonal) == 1 and diagonal <= {*NO_DISTANCE}
     )
@@ -85,8 +111,10 @@ def _locate(path: Path, rows: list[Row]) -> tuple[list[str] | None, list[Row]] |
                     path, body[0].line, "these may be distances or numbered stops; add a header"
                 )
             return above if len(above) == len(body) else None, body
-        if _is_square(_without_labels(body)):
-            return [row.cells[0] for row in body], _without_labels(body)
+        if len(body) <= widest and _is_square(_without_labels(body)):
+            labels = [row.cells[0] for row in body]
+            names = labels if all(labels) else above[-len(body) :]
+            return names if len(names) == len(body) else None, _without_labels(body)
     return None
 
 

@@ -80,7 +80,7 @@ def _header_and_body(path: Path, rows: list[Row]) -> tuple[Row | None, list[Row]
 
 def _layout(path: Path, header: Row | None, body: list[Row]) -> _Layout:
     width = max(len(row.cells) for row in body)
-    columns = [[_cell(row, at) for row in body] for at in range(width)]
+    columns = [[row.cell(at) for row in body] for at in range(width)]
     sample = [column[:100] for column in columns]
     numeric = [at for at in range(width) if 2 * sum(map(is_number, sample[at])) > len(sample[at])]
     roles = _roles(header) if header else {}
@@ -99,10 +99,6 @@ def _layout(path: Path, header: Row | None, body: list[Row]) -> _Layout:
         metric, axes = "straight", numeric
     candidates = [*roles.get("name", []), *textual, *roles.get("id", [])]
     return _Layout(metric, axes, next((at for at in candidates if at not in axes), None))
-
-
-def _cell(row: Row, column: int) -> str:
-    return row.cells[column] if column < len(row.cells) else ""
 
 
 def read_stops(path: Path, text: str) -> Instance:
@@ -125,7 +121,7 @@ def read_stops(path: Path, text: str) -> Instance:
             path, body[-1].line, "this looks like a total, not a stop; remove or rename it"
         )
     metric, axes, name = _layout(path, header, body)
-    cells = [Row(row.line, [_cell(row, at) for at in axes]) for row in body]
+    cells = [Row(row.line, [row.cell(at) for at in axes]) for row in body]
     coordinates = np.array(read_numbers(path, cells))
     on_globe = metric == "great_circle"
     if on_globe and (stray := (np.abs(coordinates) > (90, 360)).any(axis=1)).any():
@@ -138,5 +134,5 @@ def read_stops(path: Path, text: str) -> Instance:
         metric=metric,
         coordinates=coordinates,
         positions=coordinates[:, ::-1] if on_globe else coordinates[:, :2],
-        city_names=None if name is None else [_cell(row, name) for row in body],
+        city_names=None if name is None else [row.cell(name) for row in body],
     )

@@ -180,9 +180,9 @@ def test_the_lesson_shows_the_table_the_trace_and_the_plot(evorun):
     lines = evorun("experiment=schema_theorem output=run").out.splitlines()
     assert ["Schema", "Mean", "Count", "Expect", "Obs"] * 2 in map(str.split, lines)
     assert Path("run/trace.txt").read_text().strip() in "\n".join(lines)
-    assert 'alt="schemata"' in Path("run/report/index.html").read_text()
+    assert 'id="figure-schemata"' in Path("run/report/index.html").read_text()
     evorun("experiment=schema_theorem repeats=5 output=study")
-    assert Path("study/report/schemata-1.png").exists()
+    assert Path("study/report/schemata-1.pdf").exists()
 
 
 @pytest.mark.parametrize(("words", "best"), [("x_squared", max), ("sphere encoding=gray", min)])

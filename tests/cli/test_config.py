@@ -43,7 +43,7 @@ def resolved(evorun, words, *literal):
         ("problem=tsp algorithm=islands algorithm.migrants=100", "keeps only 100"),
         ("problem=onemax schemata.patterns=10x", "made of 0, 1 and"),
         ("problem=x_squared schemata.patterns=101010", "longer than the 5 bits"),
-        ("problem=x_squared schemata.positions=[0,1]", "schemata.positions=0"),
+        ("problem=x_squared schemata.positions=[0,1]", "schemata.positions.0=0"),
         ("problem=x_squared schemata.positions=[6]", "from 1 to 5"),
         ("problem=sphere schemata.patterns=1", "only on bit genomes"),
         ("problem=sphere trace=1", "trace needs algorithm=ga"),
@@ -90,7 +90,7 @@ def test_the_default_budget_applies_only_without_another(evorun):
 
     assert budget("termination.target=0") == (300_000, 300_000)
     assert budget("termination.evaluations=1e6") == (10**6, 10**6)
-    assert budget("termination.generations=7") == (None, 700)
+    assert budget("algorithm=de termination.generations=7") == (None, 700)
     assert budget("termination.seconds=1") == (None, 300_000)
 
 

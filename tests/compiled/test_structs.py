@@ -66,7 +66,7 @@ def test_the_cache_follows_a_callee_in_another_file(tmp_path):
     )
     program = (
         "from evorun.compiled.timing import announcing_compilation\nimport sample\n"
-        "with announcing_compilation(lambda: print('compiling')): print(sample.outer())"
+        "with announcing_compilation(lambda _: print('compiling')): print(sample.outer())"
     )
 
     def output(returned, cache="cache"):

@@ -27,6 +27,7 @@ def read(text):
         ("Distances in km//from;A;B;C/a;0;3;5,5/b;3;0;4/c;5,5;4;0", "ABC"),
         ("A B C/A - 3 5.5/B 3 - 4/C 5.5 4 -", "ABC"),
         (",A,B,C/C,5.5,4,/A,,3,5.5/B,3,,4", "ABC"),
+        ("A,from,B,C,notes/0,A,3,5.5,hill/3,B,0,4/5.5,C,4,0,toll", "ABC"),
         (",A,B,C/A/B,3/C,5.5,4", "ABC"),
         (",A,B,C/A,0,3,5.5/B,,0,4/C,,,0", "ABC"),
         (",X,Y,Z/X,0,3,5.5/Y,3,0,4/Z,5.5,4,0", "XYZ"),

@@ -10,9 +10,8 @@ from evorun.algorithms.bases import PopulationMethod
 from evorun.algorithms.genetic.breeding import (
     GAState,
     breeding_fields,
-    choose_parents,
-    make_children,
 )
+from evorun.algorithms.genetic.ga import GeneticAlgorithm
 from evorun.algorithms.genetic.pareto import measure_crowding, sort_into_fronts, sorted_by
 from evorun.compiled import Array, Routine, Struct, kernel
 from evorun.engine.interfaces import GENERATION_END, Task
@@ -69,11 +68,7 @@ class NSGA2(PopulationMethod):
         select, replace = Routine(_tournaments, Struct()), Routine(survive, survival)
         return GAState(**breeding_fields(task, self.population, select, replace))
 
-    @staticmethod
-    @kernel
-    def ask(state: GAState) -> None:
-        if choose_parents(state):
-            make_children(state)
+    ask = staticmethod(GeneticAlgorithm.ask)
 
     @staticmethod
     @kernel

@@ -37,6 +37,8 @@ class WalkState(AlgorithmState):
 class Walk(Algorithm):
     steps: Count
 
+    moves_one_point = True
+
     @property
     def generation_size(self) -> int:
         return self.steps
@@ -44,10 +46,6 @@ class Walk(Algorithm):
     @property
     def genomes_held(self) -> int:
         return 1
-
-    @property
-    def moves_one_point(self) -> bool:
-        return True
 
     def default_evaluations(self, problem: Problem, local_search: bool) -> int:
         if local_search or not problem.capability("reversal_change"):

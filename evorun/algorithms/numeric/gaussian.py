@@ -69,10 +69,10 @@ def reset(g: Gaussian, size: int, sigma: float, active: bool) -> None:
     """Equations 49 to 58."""
     n, parents = len(g.mean), size // 2
     g.size, g.sigma, g.generation, g.degenerate = size, sigma, 0, False
-    g.sigma_path[:] = 0.0
-    g.covariance_path[:] = 0.0
-    g.covariance[:] = 0.0
-    g.factor[:] = 0.0
+    g.sigma_path.fill(0.0)
+    g.covariance_path.fill(0.0)
+    g.covariance.fill(0.0)
+    g.factor.fill(0.0)
     for row in range(n):
         column = row - first_column(g, row)
         g.covariance[row, column] = g.factor[row, column] = 1.0
@@ -97,10 +97,10 @@ def reset(g: Gaussian, size: int, sigma: float, active: bool) -> None:
 def draw(g: Gaussian, rng: Stream) -> None:
     z, y = samples(g, g.z_values), samples(g, g.y_values)
     fill_normal(rng, z.reshape(-1))
-    g.moved[: g.size] = False
+    g.moved.fill(False)
     for row in range(len(g.mean)):
         first = first_column(g, row)
-        y[row] = 0.0
+        y[row].fill(0.0)
         for column in range(first, row + 1):
             entry = g.factor[row, column - first]
             for k in range(z.shape[1]):
@@ -109,7 +109,7 @@ def draw(g: Gaussian, rng: Stream) -> None:
 
 @summing_kernel
 def _squared_lengths(z: Array, lengths: Array) -> None:
-    lengths[:] = 0.0
+    lengths.fill(0.0)
     for row in range(len(z)):
         for k in range(z.shape[1]):
             lengths[k] += z[row, k] ** 2

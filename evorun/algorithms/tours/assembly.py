@@ -3,6 +3,7 @@
 import numpy as np
 
 from evorun.algorithms.tours.ab_cycles import Cycles
+from evorun.algorithms.tours.sorting import count_below, sort
 from evorun.compiled import Array, Struct, Word, inline, kernel, signed
 from evorun.engine.moves import wrapped
 from evorun.operators.tours.roads import NOWHERE, City, Distances, Neighbours, Roads, leg
@@ -101,19 +102,6 @@ def apply_cycle(child: Assembly, cycles: Cycles, number: int, a: Array, position
 
 
 @inline
-def _sort(values: Array) -> None:
-    """Most children have only a few cuts."""
-    if len(values) > 40:
-        values.sort()
-        return
-    for placed in range(1, len(values)):
-        value, at = values[placed], placed
-        while at and values[Word(at - 1)] > value:
-            values[Word(at)], at = values[Word(at - 1)], at - 1
-        values[Word(at)] = value
-
-
-@inline
 def _ends(child: Assembly, order: Array, segment: int) -> tuple[int, int]:
     first, last = child.cuts[segment] + 1, child.cuts[segment + 1]
     return order[wrapped(first, len(order))], order[wrapped(last, len(order))]
@@ -123,7 +111,7 @@ def _ends(child: Assembly, order: Array, segment: int) -> tuple[int, int]:
 def find_loops(child: Assembly, order: Array) -> int:
     """Give each segment its loop, and return how many there are."""
     cuts, segments, loops = child.cuts, child.cut_count, 0
-    _sort(cuts[:segments])
+    sort(cuts[:segments])
     cuts[segments] = cuts[0] + len(order)
     for segment in range(segments):
         head, tail = _ends(child, order, segment)
@@ -222,7 +210,9 @@ def join_smallest_loop(
     Returns the cost. If it would be `limit` or more, that is returned and nothing is done.
     """
     cuts, sizes, cities, reach = child.cuts, child.loop_sizes, len(order), child.reach
-    smallest, count = sizes[:loops].argmin(), 0
+    smallest, count = 0, 0
+    for loop in range(loops):
+        smallest = loop if sizes[loop] < sizes[smallest] else smallest
     for segment in range(child.cut_count):
         if child.loop_of[segment] == smallest:
             for place in range(cuts[segment] + 1, cuts[segment + 1] + 1):
@@ -249,7 +239,7 @@ def join_smallest_loop(
     for end in (city, other, signed(mate), signed(other_mate)):
         reach[end] = longer_edge(child.roads, child.links, end)
     place = position[other] + (cities if position[other] <= cuts[0] else 0)
-    joined = child.loop_of[np.searchsorted(cuts[: child.cut_count], place) - 1]
+    joined = child.loop_of[count_below(cuts[: child.cut_count], place) - 1]
     for segment in range(child.cut_count):
         child.loop_of[segment] = (
             joined if child.loop_of[segment] == smallest else child.loop_of[segment]

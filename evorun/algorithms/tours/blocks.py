@@ -8,7 +8,9 @@ few.
 import numpy as np
 
 from evorun.algorithms.tours.ab_cycles import Cycles
+from evorun.algorithms.tours.sorting import sort
 from evorun.compiled import Array, Struct, inline, kernel
+from evorun.engine.population import copy_genes
 from evorun.engine.random import Stream, below
 
 PATIENCE = 20
@@ -26,6 +28,8 @@ class Blocks(Struct):
     inside: Array
     chosen: Array
     switches: int = 0
+    # For sorting: a key times the count, plus an index. In the end, the cycles by falling size.
+    ranked: Array
 
 
 def blocks_for(cities: int) -> Blocks:
@@ -39,25 +43,29 @@ def blocks_for(cities: int) -> Blocks:
         free_at=free_at,
         inside=inside,
         chosen=chosen,
+        ranked=np.zeros(cities, np.int64),
     )
 
 
 @kernel
 def find_borders(blocks: Blocks, cycles: Cycles, a: Array, position: Array) -> None:
     edges, cities = cycles.starts[cycles.count] // 2, cycles.cities
-    places = np.empty(edges, np.int64)
+    along = blocks.ranked[:edges]
     for number in range(cycles.count):
         blocks.borders[number] = 0
         for at in range(cycles.starts[number], cycles.starts[number + 1], 2):
             earlier = cities[at] if a[cities[at], 1] == cities[at + 1] else cities[at + 1]
-            places[at // 2], blocks.cycle_at[at // 2] = position[earlier], number
-    along = np.argsort(places)
+            along[at // 2], blocks.cycle_at[at // 2] = position[earlier] * edges + at // 2, number
+    sort(along)
     for place in range(edges):
-        one, other = along[place - 1], along[place]
+        one, other = along[place - 1] % edges, along[place] % edges
         first, second = blocks.cycle_at[one], blocks.cycle_at[other]
         blocks.beside[2 * one + 1], blocks.beside[2 * other] = second, first
         blocks.borders[first] += first != second
         blocks.borders[second] += first != second
+    for number in range(cycles.count):
+        along[number] = number - size_of(cycles, number) * cycles.count
+    sort(along[: cycles.count])
 
 
 @inline
@@ -80,10 +88,11 @@ def size_of(cycles: Cycles, number: int) -> int:
 
 
 @kernel
-def choose_block(blocks: Blocks, cycles: Cycles, rng: Stream, centre: int) -> None:
-    """Mark the set's cycles in `chosen`."""
-    count = cycles.count
-    blocks.inside[:count], blocks.shared[:count], blocks.free_at[:count] = False, 0, 0
+def choose_block(blocks: Blocks, cycles: Cycles, rng: Stream, rank: int) -> None:
+    """Mark in `chosen` a set round the cycle that has this rank by size."""
+    count, centre = cycles.count, blocks.ranked[rank] % cycles.count
+    for number in range(count):
+        blocks.inside[number], blocks.shared[number], blocks.free_at[number] = False, 0, 0
     blocks.switches = 0
     _toggle(blocks, cycles, centre)
     for number in blocks.beside[cycles.starts[centre] : cycles.starts[centre + 1]]:
@@ -92,7 +101,7 @@ def choose_block(blocks: Blocks, cycles: Cycles, rng: Stream, centre: int) -> No
             if below(rng, 2):
                 _toggle(blocks, cycles, number)
     fewest, step, last_gain = blocks.switches, 0, 0
-    blocks.chosen[:count] = blocks.inside[:count]
+    copy_genes(blocks.inside, blocks.chosen[:count])
     while step - last_gain < PATIENCE:
         step, pick, least = step + 1, centre, len(blocks.beside)
         for number in range(count):
@@ -108,5 +117,4 @@ def choose_block(blocks: Blocks, cycles: Cycles, rng: Stream, centre: int) -> No
             # With no switch at all, the child would be B.
             if 0 < blocks.switches < fewest:
                 fewest, last_gain = blocks.switches, step
-                for number in range(count):
-                    blocks.chosen[number] = blocks.inside[number]
+                copy_genes(blocks.inside, blocks.chosen[:count])

@@ -56,6 +56,9 @@ class ChainedSearch(Algorithm):
     kicks: Count | None
     walk: Count
 
+    inner_work = True
+    applies_local_search = True
+
     def fitted_to(self, space: Space) -> Self:
         return self.with_defaults(kicks=min(max(10, space.length // 2), 10_000))
 
@@ -70,14 +73,6 @@ class ChainedSearch(Algorithm):
     @property
     def genomes_held(self) -> int:
         return 50
-
-    @property
-    def inner_work(self) -> bool:
-        return True
-
-    @property
-    def applies_local_search(self) -> bool:
-        return True
 
     def default_evaluations(self, problem: Problem, local_search: bool) -> int:
         cities = problem.space.length

@@ -78,6 +78,9 @@ class EdgeAssembly(Algorithm):
     neighbours: Annotated[Count, Field(le=100)]
     restarts: Whole
 
+    inner_work = True
+    applies_local_search = True
+
     @property
     def generation_size(self) -> int:
         return self.population
@@ -90,14 +93,6 @@ class EdgeAssembly(Algorithm):
     def max_threads(self) -> int:
         return MAX_THREADS
 
-    @property
-    def inner_work(self) -> bool:
-        return True
-
-    @property
-    def applies_local_search(self) -> bool:
-        return True
-
     def default_evaluations(self, problem: Problem, local_search: bool) -> int:
         return DEFAULT_GENERATIONS * self.generation_size
 
@@ -109,6 +104,7 @@ class EdgeAssembly(Algorithm):
             cycles=cycles_for(cities, distances.directed),
             blocks=blocks_for(cities),
             child=assembly_for(distances, cities, self.neighbours),
+            cycle_changes=np.zeros(cities),
             tolerance=distances.tolerance,
             best=np.zeros((cities, 3), City),
         )

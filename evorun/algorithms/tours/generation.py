@@ -1,7 +1,5 @@
 """The steps of a generation of EAX. Those that take a `piece` run side by side."""
 
-import numpy as np
-
 from evorun.algorithms.tours.assembly import longer_edge
 from evorun.algorithms.tours.edge_census import tally_city
 from evorun.algorithms.tours.mating import Herd, Workshop, mate, write_best
@@ -79,7 +77,9 @@ def breed(brood: Brood, piece: int) -> None:
 def gather_children(brood: Brood) -> None:
     """Fill the batch's gaps with its last rows. With no child at all, it holds an old member."""
     batch, gains = brood.batch, brood.gains
-    batch.size, last = int(np.count_nonzero(gains)), len(gains)
+    batch.size, last = 0, len(gains)
+    for gain in gains:
+        batch.size += gain > 0.0
     for row in range(batch.size):
         brood.parents[row] = row
         if not gains[row]:
@@ -132,7 +132,8 @@ def measure_lengths(brood: Brood) -> None:
 
 @inline
 def _count_all_edges(herd: Herd) -> None:
-    herd.census.ends[:], herd.census.counts[:] = NOWHERE, 0
+    herd.census.ends.fill(NOWHERE)
+    herd.census.counts.fill(0)
     for city in range(herd.links.shape[1]):
         for member in range(len(herd.links)):
             tally_city(

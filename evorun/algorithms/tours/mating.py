@@ -11,8 +11,9 @@ from evorun.algorithms.tours.assembly import (
     join_smallest_loop,
     restore,
 )
-from evorun.algorithms.tours.blocks import Blocks, choose_block, find_borders, size_of
+from evorun.algorithms.tours.blocks import Blocks, choose_block, find_borders
 from evorun.algorithms.tours.edge_census import Census, entropy_change
+from evorun.algorithms.tours.sorting import count_below, sort
 from evorun.compiled import Array, State, Struct, inline, kernel, signed
 from evorun.engine.population import Population, copy_genes
 from evorun.engine.random import Stream
@@ -39,6 +40,7 @@ class Workshop(Struct):
     cycles: Cycles
     blocks: Blocks
     child: Assembly
+    cycle_changes: Array
     tolerance: float
     # The best child so far: the cities at which it differs from A, each with its two links.
     best: Array
@@ -75,44 +77,35 @@ def _consider(shop: Workshop, herd: Herd, a: int, b: int, change: float) -> None
     restore(child, herd.links[a], herd.reach[a])
 
 
-@inline
-def _try_blocks(shop: Workshop, herd: Herd, a: int, b: int, children: int) -> None:
-    cycles, blocks, roads = shop.cycles, shop.blocks, shop.child.roads
-    find_borders(blocks, cycles, herd.links[a], herd.positions[a])
-    sizes, changes = np.empty(cycles.count, np.int64), np.empty(cycles.count)
-    for number in range(cycles.count):
-        sizes[number], changes[number] = (
-            -size_of(cycles, number),
-            cycle_change(roads, cycles, number),
-        )
-    for centre in np.argsort(sizes)[:children]:
-        choose_block(blocks, cycles, shop.rng, centre)
-        change = 0.0
-        for number in range(cycles.count):
-            change += changes[number] * blocks.chosen[number]
-        if change < 0.0:
-            for number in range(cycles.count):
-                if blocks.chosen[number]:
-                    apply_cycle(shop.child, cycles, number, herd.links[a], herd.positions[a])
-            _consider(shop, herd, a, b, change)
-
-
 @kernel
 def mate(shop: Workshop, herd: Herd, a: int, b: int, children: int, in_blocks: bool) -> None:
     """Leaves the best child in `shop.best`, if any is shorter than A."""
-    cycles, links = shop.cycles, herd.links[a]
+    cycles, blocks, links, changes = shop.cycles, shop.blocks, herd.links[a], shop.cycle_changes
     shop.best_changes, shop.best_merit, shop.best_gain = 0, 0.0, 0.0
     trace_cycles(cycles, shop.rng, links, herd.links[b], len(links) if in_blocks else children)
     shop.children = min(children, cycles.count)
-    if cycles.count:
-        copy_genes(links.reshape(-1), shop.child.links.reshape(-1))
-        copy_genes(herd.reach[a], shop.child.reach)
-    if in_blocks and cycles.count:
-        _try_blocks(shop, herd, a, b, children)
-    for number in range(0 if in_blocks else cycles.count):
-        change = cycle_change(shop.child.roads, cycles, number)
+    if cycles.count == 0:
+        return
+    copy_genes(links.reshape(-1), shop.child.links.reshape(-1))
+    copy_genes(herd.reach[a], shop.child.reach)
+    for number in range(cycles.count):
+        changes[number], blocks.chosen[number] = (
+            cycle_change(shop.child.roads, cycles, number),
+            True,
+        )
+    if in_blocks:
+        find_borders(blocks, cycles, links, herd.positions[a])
+    for child in range(shop.children):
+        if in_blocks:
+            choose_block(blocks, cycles, shop.rng, child)
+        first, stop = (0, cycles.count) if in_blocks else (child, child + 1)
+        change = 0.0
+        for number in range(first, stop):
+            change += changes[number] * blocks.chosen[number]
         if change < 0.0:
-            apply_cycle(shop.child, cycles, number, links, herd.positions[a])
+            for number in range(first, stop):
+                if blocks.chosen[number]:
+                    apply_cycle(shop.child, cycles, number, links, herd.positions[a])
             _consider(shop, herd, a, b, change)
 
 
@@ -120,12 +113,12 @@ def mate(shop: Workshop, herd: Herd, a: int, b: int, children: int, in_blocks: b
 def write_best(shop: Workshop, order: Array, position: Array, tour: Array) -> None:
     """Spell out the best child of the parent with this order, a stretch of the parent at a time."""
     links, cities, rows = shop.child.links, len(order), shop.best[: shop.best_changes]
-    places = np.empty(len(rows), np.int64)
+    places = shop.child.cuts[: len(rows)]
     for row in range(len(rows)):
         city = rows[row, 0]
         links[city, 0], links[city, 1], places[row] = rows[row, 1], rows[row, 2], position[city]
         shop.child.is_changed[city] = True
-    places.sort()
+    sort(places)
     previous, city, written = signed(rows[0, 1]), signed(rows[0, 0]), 0
     while written < cities:
         if shop.child.is_changed[city]:
@@ -133,7 +126,7 @@ def write_best(shop: Workshop, order: Array, position: Array, tour: Array) -> No
             previous, city = city, signed(links[city, int(links[city, 0] == previous)])
             continue
         place = signed(position[city])
-        later = np.searchsorted(places, place)
+        later = count_below(places, place)
         if links[city, 0] == previous:
             stop = places[later] if later < len(places) else cities
             copy_genes(order[place:stop], tour[written : written + stop - place])

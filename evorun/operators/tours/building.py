@@ -93,7 +93,7 @@ def build(builder: Builder, rng: Stream, weights: Array, greed: float, tour: Arr
     Where all candidates are taken, go to the nearest free city.
     """
     sweep, ring = builder.sweep, builder.ring
-    builder.free[:] = 1.0
+    builder.free.fill(1.0)
     for place in range(len(sweep)):
         ring[sweep[place], 0], ring[sweep[place - 1], 1] = sweep[place - 1], sweep[place]
     city = below(rng, len(tour))
