@@ -44,9 +44,9 @@ def _label_column(header: list[str], sample: list[Row]) -> int | None:
         names = header if _counts_upwards(header) else header[1:]
         matching = _counts_upwards(names) and names[:3] == [row.cells[0] for row in sample[:3]]
         return 0 if matching else None
-    names = set(_folded(header)) - {""}
+    named = set(_folded(header)) - {""}
     for column in range(len(header)):
-        if len(names & {*_folded([row.cell(column) for row in sample])}) >= 2:
+        if len(named & {*_folded([row.cell(column) for row in sample])}) >= 2:
             return column
     return None
 
