@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint types bench clean
+.PHONY: run test lint types contract bench clean
 
 run: .venv/installed
 	$(BIN)/evorun experiment=tour
@@ -21,6 +21,9 @@ types: .venv/installed
 	cp -R evorun build/layout/ && cp -R conf problems build/layout/evorun/
 	cd build/layout && ../../$(BIN)/mypy --config-file ../../pyproject.toml --cache-dir ../mypy -p evorun
 	cd build/layout && ../../$(BIN)/lint-imports ../../pyproject.toml --no-cache
+
+contract: .venv/installed
+	EVORUN_PLUGIN=$(abspath $(PLUGIN)) $(BIN)/pytest tests/algorithms/test_contract.py
 
 bench: .venv/installed
 	$(BIN)/pip install --quiet -r benchmarks/requirements.txt

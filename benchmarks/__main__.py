@@ -3,7 +3,7 @@
 import importlib
 import sys
 
-NAMES = "against_pygmo quality python_objective bbob fronts onemax cores start_up studies tours"
+NAMES = "against_pygmo quality python_objective bbob fronts onemax cores start_up studies tours own"
 
 for name in sys.argv[1:] or NAMES.split():
     importlib.import_module(f"benchmarks.{name}").main()

@@ -11,11 +11,13 @@ from functools import cache
 from importlib.metadata import entry_points
 from importlib.resources import files
 from importlib.resources.abc import Traversable
+from pathlib import Path
 from typing import Any
 
 import yaml
 
 from evorun.errors import InputError, suggest
+from evorun.user_code import absolute, file_and_name, load_module
 
 # It takes every genome and every operator.
 GENERAL_ALGORITHM = "ga"
@@ -52,6 +54,8 @@ class Plugin:
     several_objectives: bool = False
 
     def load(self) -> Any:
+        if found := file_and_name(self.target):
+            return _class_in(*found)
         try:
             return pkgutil.resolve_name(self.target)
         except (ImportError, AttributeError) as error:
@@ -89,8 +93,41 @@ def config_file(group: str, name: str) -> Traversable:
     return known[name]
 
 
-@cache
+def _class_in(path: Path, name: str | None) -> Any:
+    module = load_module(path)
+    classes = {
+        key: value
+        for key, value in vars(module).items()
+        if hasattr(value, "model_fields")
+        and isinstance(value, type)
+        and value.__module__ == module.__name__
+    }
+    if name in classes or (name is None and len(classes) == 1):
+        return classes[name or next(iter(classes))]
+    raise InputError(
+        f"Name the plug-in's class, as in {path.name}:NAME. {suggest(name or '', classes)}"
+    )
+
+
 def find(group: str, name: str) -> Plugin:
+    """A name can also be a Python file, whose class has its defaults and an optional `plugin`."""
+    if (found := file_and_name(name)) is None:
+        return _registered(group, name)
+    fields, described = (made := _class_in(*found)).model_fields, getattr(made, "plugin", {})
+    defaults = {key: field.default for key, field in fields.items() if not field.is_required()}
+    try:
+        fixed: Any = {"group": group, "name": absolute(name), "target": absolute(name)}
+        return Plugin(defaults=defaults, **{"summary": "", **described} | fixed)
+    except TypeError as error:
+        raise InputError(f"{name} does not describe a plug-in: {error}.") from error
+
+
+def short_name(name: str) -> str:
+    return found[1] or found[0].stem if (found := file_and_name(name)) else name
+
+
+@cache
+def _registered(group: str, name: str) -> Plugin:
     file = config_file(group, name)
     try:
         defaults = yaml.safe_load(file.read_bytes())

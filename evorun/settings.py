@@ -89,8 +89,8 @@ def _explain(error: Mapping[str, Any], prefix: str) -> str:
     reason = error["msg"].removeprefix("Value error, ").removeprefix("Input ")
     if not error["loc"]:
         return f"{reason}."
-    in_a_list = any(isinstance(part, int) for part in error["loc"])
-    key = prefix + ".".join(map(str, error["loc"] if in_a_list else error["loc"][:1]))
+    nested = error["loc"][0] == "variables" or any(isinstance(p, int) for p in error["loc"])
+    key = prefix + ".".join(map(str, error["loc"] if nested else error["loc"][:1]))
     if error["type"] == "missing":
         return f"{key} is required."
     value = "null" if error["input"] is None else str(error["input"])

@@ -43,3 +43,6 @@ checks:
   mmas on 50 cities:
     experiment: {problem: tsp, algorithm: mmas, termination.evaluations: 20000, repeats: 15}
     baseline: statistical
+  the welded beam:
+    experiment: {problem: welded_beam, termination.evaluations: 30000, repeats: 5}
+    threshold: 1.7266

@@ -54,5 +54,7 @@ def cautions(study: Study) -> Iterator[str]:
         yield f"Duplicate seeds: the same settings and seed are counted once, without {names}."
     if infeasible := sum(not run.summary["feasible"] for c in study.cells for run in c.runs):
         yield f"{infeasible:,} run(s) found nothing feasible, and rank below all that did."
+    if any("reference_point" in run.summary["metrics"] for run in study.runs):
+        yield "Hypervolumes cannot be compared: each run chose its own problem.reference. Set it."
     if len({str(run.summary["versions"]) for cell in study.cells for run in cell.runs}) > 1:
         yield "The runs were made with different versions of evorun or of its libraries."

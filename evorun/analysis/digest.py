@@ -4,7 +4,7 @@ import textwrap
 from typing import Any
 
 from evorun.records.files import read_record
-from evorun.records.folder import RunFolder
+from evorun.records.folder import UNSCORED, RunFolder
 from evorun.records.study import Summary
 
 
@@ -13,6 +13,11 @@ def number_text(value: float | None, digits: int = 10) -> str:
 
 
 def _solution_text(solution: Any, width: int) -> str:
+    if isinstance(solution, dict):
+        pairs = (
+            f"{k}={v:.6g}" if isinstance(v, float) else f"{k}={v}" for k, v in solution.items()
+        )
+        return textwrap.shorten(" ".join(pairs), 4 * width, placeholder=" ...")
     if not isinstance(solution, list):
         return textwrap.shorten(str(solution), width, placeholder=" ...")
     words = [f"{v:.6g}" if isinstance(v, float) else str(v) for v in solution[: width + 1]]
@@ -22,8 +27,10 @@ def _solution_text(solution: Any, width: int) -> str:
 
 
 def headline(summary: Summary) -> str:
-    cause = summary.get("error") or summary["stop_reason"]
+    cause = summary.get("error", "").rpartition("\n")[2] or summary["stop_reason"]
     outcome = summary["status"] + (f" ({cause})" if cause and cause != summary["status"] else "")
+    if summary["best_fitness"] is not None and not summary["feasible"]:
+        outcome += ", with NO FEASIBLE solution"
     return f"{summary['algorithm']} on {summary['problem']}, seed {summary['seed']}: {outcome}"
 
 
@@ -32,6 +39,8 @@ def run_facts(folder: RunFolder, summary: Summary, solution_width: int) -> dict[
     if summary["best_fitness"] is not None:
         best = read_record(folder.solution, "solution", "violation")
         facts["best fitness"] += f" ({summary['direction'].replace('ze', 'sed')})"
+        if abs(summary["best_fitness"]) >= UNSCORED and not summary["feasible"]:
+            facts["best fitness"] = "none: no design passed problem.precheck"
         if not summary["feasible"]:
             facts["INFEASIBLE"] = f"the least violation found is {number_text(best['violation'])}"
         if summary["objectives"] > 1:
@@ -45,5 +54,7 @@ def run_facts(folder: RunFolder, summary: Summary, solution_width: int) -> dict[
         f"{summary['seconds']:.3g} s"
     )
     if summary["invalid_evaluations"]:
-        facts["invalid"] = f"{summary['invalid_evaluations']:,} evaluations gave NaN or infinity"
+        facts["invalid"] = (
+            f"{summary['invalid_evaluations']:,} evaluations failed, or gave NaN or infinity"
+        )
     return facts

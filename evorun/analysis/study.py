@@ -135,6 +135,8 @@ def _setup(member: Member, summary: Summary) -> Setup:
         if as_typed or key in summary["inputs"] or key == "experiment":
             settings[_plain_key(key)] = _setting(value)
     settings |= {key: summary[key] for key in ("problem", "algorithm", "fingerprint")}
+    # The contents of a file of code count too, though no setting is just its path.
+    settings |= {key: "file" for key in summary["inputs"] if key not in settings}
     return Setup(settings, summary["inputs"])
 
 

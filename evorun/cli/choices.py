@@ -1,5 +1,7 @@
 """Settling which plug-ins a config uses, and refusing those that do not fit together."""
 
+from dataclasses import replace
+
 from evorun import registry
 from evorun.cli.layers import METHOD, Layer, choice, method_of, section
 from evorun.errors import InputError, MisfitError, suggest
@@ -17,7 +19,9 @@ def _default_algorithm(config: Layer, problem: Plugin, favourite: str | None) ->
     encodings = [encoding.name for encoding in registry.encodings_for(problem, preferred)]
     takes_operators = section(config, "operators").keys() <= {*preferred.operators, LOCAL_SEARCH}
     suits = takes_operators and choice(config, "encoding") in (None, *encodings)
-    return preferred if suits or problem.several_objectives else registry.find("algorithm", general)
+    return (
+        preferred if suits or preferred.several_objectives else registry.find("algorithm", general)
+    )
 
 
 def _algorithm(config: Layer, problem: Plugin, favourite: str | None) -> Plugin:
@@ -82,9 +86,11 @@ def choose_problem(config: Layer) -> Plugin:
     return registry.find("problem", name)
 
 
-def choose_plugins(config: Layer, favourite: str | None) -> dict[str, Plugin]:
+def choose_plugins(config: Layer, kind: str, favourite: str | None) -> dict[str, Plugin]:
     """By group. Those that the config leaves open get what suits the problem."""
     problem = choose_problem(config)
+    # What some problems search depends on their settings.
+    problem = problem if len(problem.spaces) == 1 else replace(problem, spaces=[kind])
     algorithm = _algorithm(config, problem, favourite)
     encoding = _encoding(config, problem, algorithm)
     for role in section(config, "operators"):

@@ -12,6 +12,7 @@ from evorun import registry
 from evorun.cli.layers import CHOICE_GROUPS, Layer, choice, layer_of, merged, section
 from evorun.errors import InputError
 from evorun.settings import leaves
+from evorun.user_code import file_and_name
 
 # Each interpolation can double the text that the next one copies.
 MAX_INTERPOLATIONS = 24
@@ -59,6 +60,8 @@ def _texts_in(value: Any) -> list[str]:
 
 def compose(layer: Layer) -> Layer:
     choices = tuple((group, name) for group in CHOICE_GROUPS if (name := choice(layer, group)))
+    # A plug-in in a Python file has no config for Hydra to compose.
+    choices = tuple((group, name) for group, name in choices if not file_and_name(name))
     for group, name in choices:
         registry.config_file(group, name)
     config = layer_of(merged(_packaged(choices), layer))

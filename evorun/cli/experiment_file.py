@@ -1,5 +1,6 @@
 """A user's experiment file, as a layer."""
 
+import os
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,7 @@ from evorun.errors import InputError
 from evorun.inputs.yaml_file import read_yaml
 from evorun.records.folder import literal
 from evorun.settings import leaves
+from evorun.user_code import file_and_name
 
 MAX_INCLUDES = 50
 # These are run as commands, so a file from someone else must not set them.
@@ -21,7 +23,12 @@ def _anchored(folder: Path, key: str, value: Any) -> Any:
         return [_anchored(folder, key.removeprefix("sweep."), item) for item in value]
     if isinstance(value, dict):
         return {name: _anchored(folder, f"{key}.{name}", item) for name, item in value.items()}
-    if not is_path_key(key) or value is None or str(value).startswith(("~", "${")):
+    is_argument = key == "problem.command" and os.path.isfile(folder / str(value))  # noqa: PTH113
+    if (
+        not (is_path_key(key) or is_argument or file_and_name(value))
+        or value is None
+        or str(value).startswith(("~", "${"))
+    ):
         return value
     return str(Path(literal(str(folder)), str(value)))
 
@@ -30,7 +37,18 @@ def _own_settings(path: Path, content: dict[Any, Any]) -> Layer:
     layer = layer_of(content)
     for key in section(layer, LAUNCHER).keys() & COMMAND_LINE_ONLY:
         raise InputError(f"{path}: give hydra.launcher.{key} on the command line, not in a file.")
-    return layer_of({key: _anchored(path.parent, key, value) for key, value in leaves(layer)})
+    anchored = {key: _anchored(path.parent, key, value) for key, value in leaves(layer)}
+    if isinstance(command := section(layer, "problem").get("command"), list):
+        # These lie in each call's own folder, whatever else has their name.
+        own = [
+            Path(str(section(layer, "problem").get(k))).name
+            for k in ("template_file", "result_name")
+        ]
+        pairs = zip(command, anchored["problem.command"], strict=True)
+        anchored["problem.command"] = [
+            old if old in (*own, "input.json") else new for old, new in pairs
+        ]
+    return layer_of(anchored)
 
 
 def packaged_experiment(name: Any) -> Path:

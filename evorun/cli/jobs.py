@@ -55,4 +55,5 @@ def failure_text(member: Member, summary: Summary) -> str | None:
     if summary["status"] != "failed":
         return None
     cause = summary.get("error", "every evaluation gave NaN or infinity")
-    return f"{member.folder.path} failed: {cause}. See its run.log."
+    stop = "\n" if "\n" in cause else ". "
+    return f"{member.folder.path} failed: {cause}{stop}See its run.log."

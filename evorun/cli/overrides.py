@@ -15,6 +15,7 @@ from evorun import registry
 from evorun.cli.layers import is_path_key
 from evorun.errors import InputError
 from evorun.records.folder import literal
+from evorun.user_code import file_and_name
 
 MAX_RUNS = 100_000
 
@@ -53,7 +54,7 @@ def _parse(key: str, text: str) -> Override:
 
 
 def _values(key: str, text: str, multirun: bool) -> list[Any]:
-    if is_path_key(key):
+    if is_path_key(key) or (file_and_name(text) and "," not in text):
         return _paths(key, text, multirun)
     if key == "schemata.patterns":
         return [_patterns(text)]

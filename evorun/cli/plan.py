@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
@@ -29,8 +30,9 @@ from evorun.inputs.solutions import read_solutions
 from evorun.inputs.text import error_at
 from evorun.records.folder import INCIDENTAL, config_text
 from evorun.records.study import Recipe
-from evorun.registry import LOCAL_SEARCH, NO_LOCAL_SEARCH, OPERATOR_ROLES, Plugin
+from evorun.registry import LOCAL_SEARCH, NO_LOCAL_SEARCH, OPERATOR_ROLES, Plugin, short_name
 from evorun.settings import MAX_COUNT, Count, InputFile, Settings, Whole, leaves, validate
+from evorun.user_code import file_and_name
 
 MAX_POPULATION_GENES = 500_000_000
 
@@ -69,6 +71,9 @@ class Plan:
     def _settings(self) -> dict[str, Any]:
         """All that decides a run's outcome. A file counts by its contents, not by its place."""
         settings = {key: value for key, value in leaves(self.config) if key not in INCIDENTAL}
+        # The order of a user's variables is the order of the genes.
+        if variables := section(self.config, "problem").get("variables"):
+            settings["problem.variables"] = list(variables)
         return settings | self.inputs
 
     @cached_property
@@ -78,8 +83,8 @@ class Plan:
     def provenance(self, seed: int) -> Provenance:
         course = {k: v for k, v in self._settings.items() if not k.startswith("termination.")}
         return Provenance(
-            problem=self.config["problem"]["name"],
-            algorithm=self.config["algorithm"]["name"],
+            problem=short_name(self.config["problem"]["name"]),
+            algorithm=short_name(self.config["algorithm"]["name"]),
             inputs=self.inputs,
             identity=course | {"seed": seed},
             fingerprint=self.fingerprint,
@@ -106,16 +111,21 @@ def _build_parts(plugins: dict[str, Plugin], config: Layer) -> dict[str, Any]:
     }
 
 
-def checksums(settings: Settings, prefix: str) -> dict[str, str]:
+def checksums(files: Mapping[str, Path | None], prefix: str = "") -> dict[str, str]:
     found = {}
-    for key, value in settings:
-        if isinstance(value, Path) and value.is_file():
-            with value.open("rb") as file:
+    for key, path in files.items():
+        if path and path.is_file():
+            with path.open("rb") as file:
                 found[prefix + key] = f"sha256:{hashlib.file_digest(file, 'sha256').hexdigest()}"
     return found
 
 
-def _starting_genomes(path: Path | None, problem: Problem, encoding: Encoding) -> Array:
+def _plugin_files(plugins: dict[str, Plugin]) -> dict[str, Path | None]:
+    found = {group: file_and_name(plugin.name) for group, plugin in plugins.items()}
+    return {f"{group.replace('/', '.')}.source": file[0] for group, file in found.items() if file}
+
+
+def _starting_genomes(path: Path | None, problem: Problem, encoding: Encoding, room: int) -> Array:
     genome_space = encoding.genome_space(problem.space)
     genomes = []
     if path:
@@ -127,6 +137,8 @@ def _starting_genomes(path: Path | None, problem: Problem, encoding: Encoding) -
                 raise error_at(
                     path, line, f"this is no solution of the problem: {error}"
                 ) from error
+    known = problem.starting_points(max(0, room - len(genomes)))
+    genomes += [encoding.encode(problem.space, point) for point in known]
     return np.array(genomes, genome_space.dtype).reshape(-1, genome_space.length)
 
 
@@ -137,7 +149,7 @@ def _check_sizes(name: str, algorithm: Algorithm, problem: Problem, initial: Arr
             f"The problem has {problem.objectives} objectives and algorithm={name} takes "
             f"{algorithm.max_objectives}. Combine them, or choose a method for several."
         )
-    if problem.objectives > 1 and len(problem.reference_point) != problem.objectives:
+    if problem.reference_point and len(problem.reference_point) != problem.objectives:
         raise InputError(f"The reference point must have {problem.objectives} values.")
     if algorithm.genomes_held * length > MAX_POPULATION_GENES:
         raise InputError(
@@ -181,8 +193,13 @@ def _load(problem: Problem, loaded: LoadedProblems) -> tuple[Problem, dict[str, 
     key = f"{type(problem)}{problem.model_dump_json()}"
     if key not in loaded:
         began = working_seconds()
+        problem = problem.as_planned()
         problem.objective()
-        loaded[key] = problem, checksums(problem, "problem."), working_seconds() - began
+        loaded[key] = (
+            problem,
+            checksums(problem.input_files(), "problem."),
+            working_seconds() - began,
+        )
     return loaded[key]
 
 
@@ -214,17 +231,17 @@ def _fitted(
     fitted, operators = {}, _operators(parts, plugins)
     for group, part in parts.items():
         if isinstance(part, Part):
-            part.check_against(problem)
-            fitted[group] = part.with_operators(operators).fitted_to(space)
+            fitted[group] = part.suited_to(problem).with_operators(operators).fitted_to(space)
     return fitted
 
 
 def make_plan(config: Layer, loaded: LoadedProblems) -> Plan:
     """Plans that share `loaded` share their problems, so that a sweep reads each file once."""
     options = validate(Options, config)
-    problem, inputs, setup_seconds = _load(build(choose_problem(config), config, "problem"), loaded)
-    plugins = choose_plugins(config, problem.preferred_algorithm)
-    parts: dict[str, Any] = {"problem": problem} | _build_parts(plugins, config)
+    settings = build(choose_problem(config), config, "problem")
+    problem, inputs, setup_seconds = _load(settings, loaded)
+    plugins = choose_plugins(config, problem.space.kind, problem.preferred_algorithm)
+    parts: dict[str, Any] = {"problem": settings} | _build_parts(plugins, config)
     termination = validate(Termination, options.termination, "termination")
     schemata = validate(SchemaSettings, options.schemata, "schemata")
 
@@ -240,12 +257,12 @@ def make_plan(config: Layer, loaded: LoadedProblems) -> Plan:
     usual = max([usual, *(2 * at for at in problem.change_times)])
     parts["termination"] = termination = _with_budget(termination, usual)
     parts["algorithm"] = algorithm = _with_horizon(parts["algorithm"], termination, usual)
-    initial = _starting_genomes(options.initial, problem, encoding)
+    initial = _starting_genomes(options.initial, problem, encoding, algorithm.starting_size)
     _check_sizes(plugins["algorithm"].name, algorithm, problem, initial)
     if isinstance(space, Bits):
         parts["schemata"] = schemata = schemata.fitted_to(space.length)
     watchers = _watchers(schemata, options.trace, algorithm, space)
 
     experiment = Experiment(problem, encoding, algorithm, operators, termination, initial, watchers)
-    inputs = inputs | checksums(options, "")
+    inputs = inputs | checksums({"initial": options.initial} | _plugin_files(plugins))
     return Plan(options, experiment, _resolved(plugins, parts, options), inputs, setup_seconds)

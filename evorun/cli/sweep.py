@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from evorun.cli.compose import compose
@@ -28,9 +29,10 @@ class Combination:
         options = self.plan.options
         return range(options.seed, options.seed + options.repeats)
 
-    @property
+    @cached_property
     def label(self) -> str:
-        return f"{self.plan.config['problem']['name']}-{self.plan.config['algorithm']['name']}"
+        provenance = self.plan.provenance(0)
+        return f"{provenance.problem}-{provenance.algorithm}"
 
 
 @dataclass(frozen=True)

@@ -30,6 +30,7 @@ def mismatch_share(_: Struct, genomes: Array, best: Array) -> float:
 
 
 class Bits(Space):
+    kind = "bits"
     dtype = np.uint8
 
     def sampler(self) -> Routine:

@@ -22,6 +22,7 @@ def _sample(box: Box, rng: Stream, point: Array) -> None:
 
 
 class Integers(Boxed):
+    kind = "integers"
     dtype = np.int64
 
     def sampler(self) -> Routine:
@@ -36,6 +37,8 @@ class Integers(Boxed):
 
 class Categories(Integers):
     """Numbers that are only labels: two are the same or different, never near."""
+
+    kind = "categories"
 
     def diversity(self) -> Routine:
         return Routine(mismatch_share, Struct())

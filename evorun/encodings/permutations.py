@@ -44,6 +44,7 @@ def _diversity(links: _Links, genomes: Array, best: Array) -> float:
 
 
 class Permutations(Space):
+    kind = "permutation"
     dtype = np.int32
 
     def sampler(self) -> Routine:

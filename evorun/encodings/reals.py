@@ -115,6 +115,7 @@ class Boxed(Space):
 
 
 class Reals(Boxed):
+    kind = "reals"
     dtype = np.float64
 
     def sampler(self) -> Routine:

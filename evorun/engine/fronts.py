@@ -1,6 +1,5 @@
 """With several objectives, a run's best is the front with the largest hypervolume."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import moocore
@@ -11,9 +10,11 @@ from evorun.compiled.callbacks import Callback, call_back, callback_to
 from evorun.engine.ledger import Ledger
 from evorun.engine.logbook import Logbook, enter_improvement
 from evorun.engine.population import Population
+from evorun.engine.venue import UNSCORED
 from evorun.records.files import csv_text
 
 FRONT_FILE = "front.csv"
+REFERENCE_MARGIN = 0.1
 # Past this, the exact volume takes exponential time, and a fixed set of directions estimates it.
 MAX_EXACT_OBJECTIVES = 5
 ESTIMATE_DIRECTIONS = 2048
@@ -28,8 +29,9 @@ def hypervolume(costs: Array, reference: Array) -> float:
 
 def front_table(solutions: list[Any], objectives: Array) -> str:
     header = [f"f{number + 1}" for number in range(objectives.shape[1])]
-    header += [f"x{number + 1}" for number in range(len(solutions[0]))]
-    rows = zip(objectives.tolist(), solutions, strict=True)
+    named = isinstance(solutions[0], dict)
+    header += list(solutions[0]) if named else [f"x{n + 1}" for n in range(len(solutions[0]))]
+    rows = zip(objectives.tolist(), (s.values() if named else s for s in solutions), strict=True)
     return csv_text([header, *([*values, *solution] for values, solution in rows)])
 
 
@@ -48,9 +50,8 @@ def no_front() -> Routine:
 
 
 class FrontJudge:
-    def __init__(self, ledger: Ledger, logbook: Logbook, reference: Sequence[float]) -> None:
+    def __init__(self, ledger: Ledger, logbook: Logbook) -> None:
         self._ledger, self._logbook = ledger, logbook
-        self._reference = logbook.objective_sign * np.array(reference, float)
 
     def routine(self, group: Population) -> Routine:
         return Routine(_judge_by_callback, callback_to(lambda *_: self.consider(group))).link()
@@ -62,7 +63,12 @@ class FrontJudge:
         if (violation := violations.min(initial=np.inf)) == np.inf:
             return
         members = np.flatnonzero(violations == violation)
-        score = violation, -hypervolume(group.costs[members], self._reference)
+        if np.isnan(reference := self._ledger.reference).any():
+            scored = group.costs[: group.size][group.costs[: group.size, 0] < UNSCORED]
+            if len(scored) == 0:
+                return
+            reference[:] = scored.max(axis=0) + REFERENCE_MARGIN * np.ptp(scored, axis=0).clip(1e-9)
+        score = violation, -hypervolume(group.costs[members], reference)
         record = best.violations[0], best.costs[0, 0]
         if score > record:
             return

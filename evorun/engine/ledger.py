@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from evorun.compiled import State, Struct, inline
+from evorun.compiled import Array, State, Struct, inline
 from evorun.engine.population import Population, outranks
 from evorun.settings import MAX_COUNT, Count, NonNegative, Positive, Real, Settings
 
@@ -57,12 +57,16 @@ class Limits(Struct):
     stagnation: int
     tolerance: float
     next_change: int = MAX_COUNT
+    # Whether a pause waits for the batch, so that all of it can be scored at once.
+    whole_batches: bool = False
 
 
 class Ledger(State):
     best: Population
     # With several objectives: the best front so far. `best` then has only its hypervolume.
     front: Population
+    # What bounds that, as costs. NaN until it is known.
+    reference: Array
     evaluations: int = 0
     invalid: int = 0
     generations: int = 0

@@ -39,6 +39,8 @@ def advance(loop: Loop, pause_at: int) -> None:
             if not 0 < batch.size <= len(batch.genomes):
                 raise ValueError("ask must set batch.size between 1 and the batch's capacity")
             ledger.pending, ledger.scored = True, 0
+        if limits.whole_batches:
+            allowance = min(limits.evaluations - ledger.evaluations, room(logbook.improvements))
         stop = min(batch.size, ledger.scored + allowance)
         clear_violations(batch, ledger.scored, stop)
         loop.objective(batch, ledger.scored, stop)

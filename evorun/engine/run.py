@@ -14,13 +14,15 @@ from evorun.compiled.kernels import COMPILER_VERSION
 from evorun.compiled.timing import working_seconds
 from evorun.engine.fronts import FRONT_FILE, front_table
 from evorun.engine.pacing import Pacer
-from evorun.engine.scoring import fitness_sign
+from evorun.engine.scoring import fitness_sign, objective_sign
 from evorun.engine.search import Experiment, Search
 from evorun.engine.snapshot import restore, snapshot
 from evorun.engine.tables import Columns
+from evorun.engine.venue import UNSCORED, ObjectiveError, StoppedError, Venue
 from evorun.records.checkpoint import Checkpoint, read_checkpoint
 from evorun.records.folder import RunFolder
 from evorun.records.log_writer import Log
+from evorun.settings import MAX_POPULATION
 
 CHECKPOINT_SECONDS = 1.0
 # Checkpoints of a large state are spaced out, so that they take about this share of the time.
@@ -75,6 +77,7 @@ class Run:
         self.seed = seed
         self.provenance = provenance
         self.folder = folder
+        self._cores = cores
         self.search = Search(experiment, seed, cores)
         self._logs: dict[str, Log] = {}
         self._logged_until = (0, self.seconds)
@@ -106,9 +109,32 @@ class Run:
                 log = Log(self.folder.path / name, log_sizes.get(name, 0))
                 self._logs[name] = open_logs.enter_context(closing(log))
             try:
+                open_logs.enter_context(self.search.problem.serving(self._venue(monitor)))
                 return self._finish(self._search(monitor))
             except Exception as error:
                 return self._fail(error)
+
+    def _venue(self, monitor: Monitor) -> Venue:
+        search, deadline = self.search, self.experiment.termination.deadline
+        workers = self._cores if search.problem.uses_workers else 1
+        search.loop.limits.whole_batches = workers > 1 or search.problem.is_costly
+        return Venue(
+            folder=RunFolder(self.folder.path.absolute()),
+            seed=self.seed,
+            workers=workers,
+            ledger=search.ledger,
+            interrupted=lambda: monitor.interrupted,
+            out_of_time=lambda: self.seconds >= deadline,
+            note=monitor.note,
+        )
+
+    def _advance(self, evaluations: int) -> None:
+        try:
+            self.search.advance(evaluations)
+        except StoppedError as stopped:
+            # What has been paid for is counted.
+            self.search.loop.limits.whole_batches = False
+            self.search.advance(stopped.ready)
 
     def _sources(self) -> dict[str, Callable[[], Columns | str]]:
         return {
@@ -156,7 +182,7 @@ class Run:
                 return "seconds"
             if monitor.interrupted:
                 return "interrupted"
-            search.advance(pacer.allowance)
+            self._advance(pacer.allowance)
             self._write_logs()
             now = self.seconds
             pacer.note(
@@ -175,6 +201,8 @@ class Run:
         """The loop reads no clock, so a row's time is interpolated within its slice."""
         (spent, began), now = self._logged_until, self.seconds
         self._logged_until = (self.search.ledger.evaluations, now)
+        for name in ("best_so_far", "best", "mean", "worst"):
+            rows[name][abs(rows[name]) > UNSCORED / MAX_POPULATION] = np.nan
         seconds = np.interp(rows["evaluations"], [spent, self._logged_until[0]], [began, now])
         return (
             rows | {"seconds": seconds.round(6)} | self.search.problem.logged(rows["best_so_far"])
@@ -207,12 +235,15 @@ class Run:
         return self._write_results(status, reason)
 
     def _fail(self, error: Exception) -> dict[str, Any]:
-        self.folder.log(traceback.format_exc())
+        users = isinstance(error, ObjectiveError)
+        self.folder.log(f"Failed: {error}" if users else traceback.format_exc())
         # An error in the objective leaves the state whole. One in ask, tell or a log may not.
         if self.search.ledger.pending and not isinstance(error, OSError):
             self._write_logs()
             self._write_checkpoint()
-        return self._write_results("failed", "error", error=first_line(error))
+        return self._write_results(
+            "failed", "error", error=str(error) if users else first_line(error)
+        )
 
     def _answer(self) -> tuple[Any, dict[str, str], dict[str, Any]]:
         """The solution, the files that go with it, and its metrics."""
@@ -226,7 +257,18 @@ class Run:
         points, objectives = self.search.front
         solutions = list(map(problem.solution, points))
         table = front_table(solutions, objectives)
-        return solutions, {FRONT_FILE: table}, {"front_size": len(points)}
+        metrics: dict[str, Any] = {"front_size": len(points)}
+        if problem.reference_point is None:
+            metrics["reference_point"] = " ".join(
+                f"{v:.6g}" for v in self._particulars()["reference"]
+            )
+        return solutions, {FRONT_FILE: table}, metrics
+
+    def _particulars(self) -> dict[str, Any]:
+        search, problem = self.search, self.search.problem
+        if problem.objectives > 1:
+            return {"reference": (objective_sign(problem) * search.ledger.reference).tolist()}
+        return {"details": details} if (details := problem.details(search.best_point)) else {}
 
     def _write_results(self, status: str, reason: str | None, **extra: str) -> dict[str, Any]:
         metrics: dict[str, Any] = {}
@@ -239,8 +281,12 @@ class Run:
                 "changes": self.search.ledger.changes,
                 "solution": solution,
             }
-            self.folder.write_best(record, artifacts)
-        summary = self._summary(status, reason) | {"metrics": metrics} | extra
+            self.folder.write_best(record | self._particulars(), artifacts)
+        summary = (
+            self._summary(status, reason)
+            | {"metrics": metrics | self.search.problem.effort()}
+            | extra
+        )
         self.folder.write_summary(summary)
         return summary
 

@@ -31,6 +31,7 @@ from evorun.engine.scoring import Score, first_score, fitness_sign, objective_si
 from evorun.engine.snapshot import states_in
 from evorun.engine.tables import Columns, Observer, drain, is_logged
 from evorun.settings import MAX_COUNT
+from evorun.user_code import shielded
 
 Watcher = Callable[[Algorithm, Task, AlgorithmState], Observer]
 
@@ -89,7 +90,9 @@ class Search:
         self.state = state = algorithm.init(task)
         self.observers = [watch(algorithm, task, state) for watch in experiment.watchers]
         front = task.population(len(state.population.genomes) if problem.objectives > 1 else 0)
-        self.ledger = Ledger(best=task.population(1), front=front)
+        reference = np.array(problem.reference_point or [np.nan] * problem.objectives, float)
+        reference *= objective_sign(problem)
+        self.ledger = Ledger(best=task.population(1), front=front, reference=reference)
         self._own_columns = [algorithm.logged(state)]
         self._changes_made = 0
         objective = self._whole_objective(task)
@@ -98,7 +101,7 @@ class Search:
         logbook = open_logbook(signs, diversity, *self._own_columns)
         self._judge = None
         if problem.objectives > 1:
-            self._judge = FrontJudge(self.ledger, logbook, problem.reference_point)
+            self._judge = FrontJudge(self.ledger, logbook)
         self.loop = Loop(
             ledger=self.ledger,
             batch=state.batch,
@@ -188,7 +191,7 @@ class Search:
         pause_at = self.ledger.evaluations + evaluations
         while not self.stop_reason and change_is_due(self.ledger, self.loop.limits):
             self._change_problem()
-        with raising_python_errors():
+        with raising_python_errors(), shielded():
             advance(self.loop, pause_at)
 
     @property

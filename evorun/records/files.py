@@ -55,7 +55,10 @@ def _inert(cell: Any) -> Any:
     return f"'{cell}" if is_formula else cell
 
 
-def csv_text(rows: Iterable[Sequence[Any]]) -> str:
+def csv_text(rows: Iterable[Sequence[Any]], quote_text: bool = False) -> str:
     text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows(map(_inert, row) for row in rows)
+    quoting: Any = csv.QUOTE_NONNUMERIC if quote_text else csv.QUOTE_MINIMAL
+    csv.writer(text, lineterminator="\n", quoting=quoting).writerows(
+        map(_inert, row) for row in rows
+    )
     return text.getvalue()

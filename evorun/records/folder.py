@@ -20,6 +20,8 @@ RESERVED_NAMES = (
     "generations.csv",
     "improvements.csv",
     "schemata.csv",
+    "evaluations.csv",
+    "calls",
     "trace.txt",
     "checkpoint.npz",
     "run.log",
@@ -29,7 +31,16 @@ RESERVED_NAMES = (
     "study.json",
 )
 # Settings that have no bearing on a run's outcome.
-INCIDENTAL = ("workers", "report", "output", "repeats", "termination.replay_evaluations")
+INCIDENTAL = (
+    "workers",
+    "report",
+    "output",
+    "repeats",
+    "termination.replay_evaluations",
+    "problem.cluster",
+)
+# The cost of a point that was found infeasible before its objective was computed.
+UNSCORED = 1e300
 SUMMARY_KEYS = (
     "status",
     "problem",

@@ -2,6 +2,7 @@
 
 import dataclasses
 import math
+import os
 import statistics
 
 import numpy as np
@@ -60,6 +61,15 @@ PAIRINGS += [
     ("islands", "onemax", f"algorithm.method=pbil algorithm.topology=full {RESTLESS}"),
     ("islands", "onemax", f"algorithm.method.replacement=steady_state {RESTLESS}"),
 ]
+# `make contract PLUGIN=FILE.py` holds a user's own algorithm to the same promises.
+if PLUGIN := os.environ.get("EVORUN_PLUGIN"):
+    PAIRINGS = [
+        (PLUGIN, problem, "")
+        for problem in PROBLEMS
+        if registry.encodings_for(
+            registry.find("problem", problem), registry.find("algorithm", PLUGIN)
+        )
+    ]
 
 
 @pytest.fixture(params=PAIRINGS, ids=lambda pairing: "-".join(filter(None, pairing))[:60])
@@ -95,6 +105,7 @@ def needs_true_lengths(words):
         pytest.skip("the method optimises the distances themselves")
 
 
+@pytest.mark.skipif(bool(PLUGIN), reason="one plug-in is being tested")
 def test_every_algorithm_is_covered():
     assert {algorithm for algorithm, *_ in PAIRINGS} == set(registry.config_files("algorithm"))
 

@@ -15,7 +15,7 @@ from evorun.algorithms.numeric import gaussian
 from evorun.algorithms.numeric.gaussian import Gaussian, absorb_moves, draw, reset, samples, update
 from evorun.compiled import Array, Routine, State, kernel
 from evorun.encodings.reals import reals_of, repair_point
-from evorun.engine.interfaces import CONVERGED, GENERATION_END, Space, Task
+from evorun.engine.interfaces import CONVERGED, GENERATION_END, Problem, Space, Task
 from evorun.engine.population import Population, copy_genes, count_idle, rank_members
 from evorun.engine.random import uniform
 from evorun.errors import InputError
@@ -63,6 +63,10 @@ class CMAState(BoxState):
     is_large: bool = True
 
 
+def _usual_population(space: Space) -> int:
+    return 4 + int(3 * math.log(space.length))
+
+
 class CovarianceAdaptation(PopulationMethod):
     population: Annotated[PopulationSize, Field(ge=4)] | None  # type: ignore[assignment]
     sigma: Annotated[Positive, Field(le=1)]
@@ -70,10 +74,16 @@ class CovarianceAdaptation(PopulationMethod):
     diagonal: bool | None
     restarts: Literal["ipop", "bipop", "none"]
 
+    def suited_to(self, problem: Problem) -> Self:
+        if not problem.is_costly:
+            return self
+        # Whole rounds for 2, 4 or 8 workers, none of which may change the result.
+        return self.with_defaults(population=-(-_usual_population(problem.space) // 8) * 8)
+
     def fitted_to(self, space: Space) -> Self:
         if self.diagonal is False and space.length > MAX_FULL_LENGTH:
             raise InputError(f"Past {MAX_FULL_LENGTH:,} genes, algorithm.diagonal must be true.")
-        population = 4 + int(3 * math.log(space.length))
+        population = _usual_population(space)
         return self.with_defaults(population=population, diagonal=space.length > DIAGONAL_ABOVE)
 
     @property

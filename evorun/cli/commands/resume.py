@@ -28,7 +28,7 @@ CHANGEABLE = ("termination", "workers", "report", "fail_fast", "hydra")
 def _changes(words: list[str]) -> Layer:
     changes = layer_of(combinations(parse_overrides(words, multirun=False))[0])
     for key, _ in leaves(changes):
-        moved_input = is_path_key(key) and key != "output"
+        moved_input = (is_path_key(key) and key != "output") or key == "problem.cluster"
         if not (key.partition(".")[0] in CHANGEABLE or moved_input):
             raise InputError(
                 f"{key.removesuffix('.name')} cannot change in a resumed run. Only termination, "

@@ -17,6 +17,7 @@ from evorun.compiled import Array
 from evorun.engine.fronts import FRONT_FILE, hypervolume
 from evorun.engine.interfaces import Problem
 from evorun.engine.scoring import Score, objective_sign, score_point, score_points
+from evorun.engine.venue import ObjectiveError
 from evorun.errors import InputError
 from evorun.records.files import read_record
 from evorun.records.folder import RunFolder
@@ -33,7 +34,9 @@ def _agrees(recorded: Any, scored: float) -> bool:
     return is_number and math.isclose(recorded, scored, rel_tol=1e-11, abs_tol=1e-12)
 
 
-def _score_front(problem: Problem, points: list[Array], folder: RunFolder) -> Score | None:
+def _score_front(
+    problem: Problem, points: list[Array], folder: RunFolder, reference: Any
+) -> Score | None:
     scored, sign = score_points(problem, points), objective_sign(problem)
     if not points or scored.violations.max() == np.inf:
         return None
@@ -43,12 +46,12 @@ def _score_front(problem: Problem, points: list[Array], folder: RunFolder) -> Sc
         np.testing.assert_allclose(np.atleast_2d(table), sign * scored.costs, 1e-11, 1e-12)
     except (OSError, ValueError, AssertionError) as error:
         raise MismatchError(f"best/{FRONT_FILE} does not hold the front's objectives") from error
-    volume = hypervolume(scored.costs, sign * np.array(problem.reference_point))
+    volume = hypervolume(scored.costs, sign * np.array(problem.reference_point or reference))
     return Score(volume, float(scored.violations.max()))
 
 
 def _rescore(folder: RunFolder, problem: Problem, summary: dict[str, Any]) -> float:
-    for key, checksum in checksums(problem, "problem.").items():
+    for key, checksum in checksums(problem.input_files(), "problem.").items():
         if summary["inputs"].get(key) != checksum:
             raise MismatchError(f"{key} is not the file that the run read")
     if not folder.solution.exists():
@@ -62,7 +65,13 @@ def _rescore(folder: RunFolder, problem: Problem, summary: dict[str, Any]) -> fl
         points = list(map(problem.point, best["solution"] if several else [best["solution"]]))
     except (ValueError, TypeError) as error:
         raise MismatchError(f"the saved solution is not valid: {error}") from error
-    score = _score_front(problem, points, folder) if several else score_point(problem, points[0])
+    if not problem.is_repeatable:
+        raise MismatchError("its objective is noisy, so no score can be had again")
+    score = (
+        _score_front(problem, points, folder, best.get("reference"))
+        if several
+        else score_point(problem, points[0])
+    )
     if score is None:
         raise MismatchError("the saved solution scores NaN or infinity")
     # A killed run may have saved its best but not yet the summary that goes with it.
@@ -90,7 +99,10 @@ def _verify_run(folder: RunFolder, moved: Layer) -> float:
         raise MismatchError("it has not begun")
     config = compose(overlay(load_experiment(folder.config), moved))
     problem = build(registry.find("problem", str(choice(config, "problem"))), config, "problem")
-    return _rescore(folder, problem, summary)
+    try:
+        return _rescore(folder, problem.as_planned(), summary)
+    except ObjectiveError as error:
+        raise MismatchError(str(error)) from error
 
 
 def verify(path: Path, words: list[str]) -> int:

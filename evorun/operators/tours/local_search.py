@@ -5,7 +5,7 @@ t4-t5 and t6-t1, and each partial sum must gain. On one-way lengths only the mov
 nothing is made, searched against the tour's direction so that new edges lead out of t2, t4 and t6.
 """
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
 import numpy as np
 from pydantic import Field
@@ -183,12 +183,13 @@ class LocalSearch(Part):
     moves: Literal["two_opt", "or_opt", "three_opt"]
     neighbours: Annotated[Count, Field(le=100)]
 
-    def check_against(self, problem: Problem) -> None:
+    def suited_to(self, problem: Problem) -> Self:
         if self.moves == "two_opt" and problem.capability("distances").directed:
             raise MisfitError(
                 "operators/local_search=two_opt reverses roads, and these have a direction. "
                 "These fit: or_opt, three_opt."
             )
+        return self
 
     def descent(self, task: Task) -> Descent:
         distances, cities = distances_of(task), task.space.length

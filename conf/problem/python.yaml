@@ -1,0 +1,26 @@
+plugin:
+  target: evorun.problems.own.function:PythonFunction
+  summary: Your own Python function
+  spaces: [reals, bits, permutation]
+  prefers: {algorithm: portfolio}
+
+function: null  # FILE.py:NAME or MODULE:NAME
+variables: null  # by name: {low, high}, with type: int, log: true or step; or {choices: [...]}
+# Or else one vector:
+type: reals  # or bits, permutation
+dimension: null
+low: null  # one bound for all, or a list
+high: null
+batch: false  # true if it takes many designs at once
+costly: false  # true records every call, and never pays for a design twice
+direction: minimize  # or maximize
+objective_count: 1
+reference: null  # with several objectives, bounds the hypervolume; null takes it from generation 1
+tolerance: 1.0e-4  # within which an equality is met
+noisy: false  # true evaluates a repeated design again, with a seed for each evaluation
+precheck: null  # FILE.py:NAME of cheap constraints; a design that breaks one is not evaluated
+timeout: null  # seconds for one call
+retries: 1  # of a costly call that fails
+max_failures: 50  # designs in a row before the run stops
+record_file: null  # an earlier evaluations.csv: its best start the search, and none is paid for again
+cluster: null  # the address of a Dask scheduler

@@ -1,0 +1,1 @@
+"""The user's own problems: a Python function, or a command."""

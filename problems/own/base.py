@@ -1,0 +1,238 @@
+"""What a user's function and a user's command have in common."""
+
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+import numpy as np
+from evorun.problems.own.calls import Call, Design, call_here
+from evorun.problems.own.design_space import DeclaredSpace
+from evorun.problems.own.evaluator import Evaluator, Key, values_of
+from evorun.problems.own.journal import Entry, read_journal
+from evorun.problems.own.outcome import Outcome, margins_of
+from pydantic import AfterValidator, Field
+
+from evorun import user_code
+from evorun.compiled import Array, Routine
+from evorun.engine.ledger import Ledger
+from evorun.engine.population import Population
+from evorun.engine.venue import UNSCORED, ObjectiveError, Venue
+from evorun.errors import InputError
+from evorun.inputs.text import error_at
+from evorun.records.files import read_record
+from evorun.records.folder import RunFolder
+from evorun.settings import Count, InputFile, NonNegative, Positive, Real, Whole
+
+Reference = Annotated[str, AfterValidator(user_code.absolute)]
+COSTLY_EVALUATIONS_PER_GENE = 100
+
+
+class Session:
+    """What changes while one run goes on."""
+
+    def __init__(self, evaluator: Evaluator, venue: Venue) -> None:
+        self.evaluator, self.venue = evaluator, venue
+        # The violation and the cost to beat, and the values and details of their design.
+        self.record = (np.inf, np.inf)
+        self.details: tuple[list[Any], dict[str, Any]] = ([], {})
+
+
+class OwnProblem(DeclaredSpace):
+    direction: Literal["minimize", "maximize"]
+    objective_count: Annotated[Count, Field(le=30)]
+    reference: list[Real] | None
+    tolerance: NonNegative
+    noisy: bool
+    precheck: Reference | None
+    timeout: Positive | None
+    retries: Annotated[Whole, Field(le=100)]
+    max_failures: Count
+    record_file: InputFile | None
+    cluster: str | None
+
+    def call(self) -> Call:
+        raise NotImplementedError
+
+    @property
+    def maximize(self) -> bool:
+        return self.direction == "maximize"
+
+    @property
+    def objectives(self) -> int:
+        return self.objective_count
+
+    @property
+    def reference_point(self) -> Sequence[float] | None:
+        return self.reference
+
+    @property
+    def bears_workers(self) -> bool:
+        return False
+
+    @property
+    def is_repeatable(self) -> bool:
+        return not self.noisy
+
+    @property
+    def default_evaluations(self) -> int:
+        if self.is_costly:
+            return COSTLY_EVALUATIONS_PER_GENE * self.space.length
+        return super().default_evaluations
+
+    @property
+    def preferred_algorithm(self) -> str:
+        if self.objectives > 1:
+            return "nsga2"
+        if self.type != "reals":
+            return "ga"
+        return "cmaes" if self.is_costly else "lshade" if self.variables else "portfolio"
+
+    def input_files(self) -> dict[str, Path]:
+        references = {key: getattr(self, key, None) for key in ("function", "precheck")}
+        found = {key: user_code.file_and_name(value) for key, value in references.items()}
+        return super().input_files() | {f"{key}_source": f[0] for key, f in found.items() if f}
+
+    def entries_in(self, path: Path) -> Iterator[Entry]:
+        """With each design's values as the user's code would get them."""
+        for entry in read_journal(path, self.columns, self.objectives):
+            try:
+                yield entry._replace(values=values_of(self.design(self.point(entry.values))))
+            except ValueError as error:
+                raise error_at(
+                    path, entry.line, f"this is no design of the problem: {error}"
+                ) from error
+
+    @cached_property
+    def earlier_outcomes(self) -> dict[Key, Outcome]:
+        entries = self.entries_in(self.record_file) if self.record_file else ()
+        return {tuple(entry.values): entry.outcome for entry in entries if entry.outcome.valid}
+
+    def _standing(self, outcome: Outcome) -> tuple[float, float]:
+        sign = -1 if self.maximize else 1
+        return outcome.violation, sign * outcome.objectives[0] if outcome.objectives else UNSCORED
+
+    def starting_points(self, room: int) -> list[Array]:
+        earlier = self.earlier_outcomes
+        return [
+            self.point(key)
+            for key in sorted(earlier, key=lambda k: self._standing(earlier[k]))[:room]
+        ]
+
+    @cached_property
+    def _precheck(self) -> Any:
+        return self.precheck and user_code.load_function(self.precheck)
+
+    def _screen(self, design: Design) -> tuple[dict[str, float], Outcome | None]:
+        """The cheap constraints' margins, and the design's outcome if it breaks any."""
+        if not self._precheck:
+            return {}, None
+        reply = call_here(self._precheck, design, None)
+        if reply.error:
+            raise ObjectiveError(f"problem.precheck failed:\n{reply.error}")
+        verdict = Outcome(margins=margins_of(reply.result, "precheck"))
+        return verdict.margins, verdict if verdict.violation != 0 else None
+
+    def for_one_run(self) -> Self:
+        return self.model_copy()
+
+    @contextmanager
+    def serving(self, venue: Venue) -> Iterator[None]:
+        with closing(Evaluator(self, venue)) as evaluator:
+            session = vars(self)["session"] = Session(evaluator, venue)
+            session.record = venue.ledger.best.violations[0], venue.ledger.best.costs[0, 0]
+            with suppress(InputError, OSError, KeyError):
+                saved = read_record(venue.folder.solution)
+                session.details = (
+                    values_of(self.design(self.point(saved["solution"]))),
+                    saved["details"],
+                )
+            try:
+                yield
+            finally:
+                del vars(self)["session"]
+
+    @contextmanager
+    def _session(self) -> Iterator[Session]:
+        """Outside a run, as when one is verified, calls are made afresh in a passing folder."""
+        if "session" in vars(self):
+            yield vars(self)["session"]
+            return
+        alone, nobody = self.model_copy(), self.space.population(1, self.objectives)
+        vars(alone)["earlier_outcomes"] = {}
+        with tempfile.TemporaryDirectory() as folder, user_code.shielded():
+            ledger = Ledger(best=nobody, front=nobody, reference=np.zeros(0))
+            with alone.serving(Venue(RunFolder(Path(folder)), 0, 1, ledger, bool, bool, print)):
+                yield vars(alone)["session"]
+
+    def outcomes_here(self, session: Session, designs: list[Design], first: int) -> list[Any]:
+        """An Outcome, or for speed a bare float, for each of these evaluations."""
+        raise NotImplementedError
+
+    def _outcomes(self, session: Session, designs: list[Design]) -> list[Any]:
+        first = session.venue.ledger.evaluations + 1
+        if session.evaluator.in_this_process and not self.precheck:
+            return self.outcomes_here(session, designs, first)
+        margins, screened = zip(*map(self._screen, designs), strict=True)
+        if session.evaluator.in_this_process:
+            found = [
+                verdict or self.outcomes_here(session, [design], evaluation)[0]
+                for evaluation, (design, verdict) in enumerate(
+                    zip(designs, screened, strict=True), first
+                )
+            ]
+        else:
+            found = session.evaluator.outcomes(designs, list(screened))
+        found = [each if isinstance(each, Outcome) else Outcome((each,)) for each in found]
+        return [
+            replace(o, margins=cheap | o.margins) for o, cheap in zip(found, margins, strict=True)
+        ]
+
+    def _score(self, batch: Population, start: int, stop: int) -> None:
+        with self._session() as session:
+            designs = [self.design(batch.genomes[row]) for row in range(start, stop)]
+            for row, outcome in enumerate(self._outcomes(session, designs), start):
+                if not isinstance(outcome, Outcome):
+                    batch.costs[row, 0] = outcome
+                elif not outcome.valid:
+                    batch.costs[row] = np.nan
+                else:
+                    batch.costs[row] = outcome.objectives or (
+                        -UNSCORED if self.maximize else UNSCORED
+                    )
+                    batch.violations[row] = outcome.violation
+                    if self._standing(outcome) < session.record:
+                        session.record = self._standing(outcome)
+                        session.details = values_of(designs[row - start]), _details(outcome)
+
+    def objective(self) -> Routine:
+        # A missing function or a bad record is refused before the run.
+        _ = self._precheck, self.earlier_outcomes
+        return Routine(OwnProblem._score, self)
+
+    def details(self, point: Array) -> dict[str, Any]:
+        """From memory: asking the user's code again would be a call outside the budget."""
+        if (session := vars(self).get("session")) is None:
+            return {}
+        values = values_of(self.design(point))
+        if known := session.evaluator.known.get(tuple(values)):
+            cheap, _ = self._screen(self.design(point))
+            return _details(replace(known, margins=cheap | known.margins))
+        return dict(session.details[1]) if session.details[0] == values else {}
+
+    def metrics(self, point: Array) -> dict[str, Any]:
+        details = self.details(point)
+        margins = {f"margin_{name}": value for name, value in details.get("margins", {}).items()}
+        recorded = details.get("recorded", {}).items()
+        return {name: value for name, value in recorded if not isinstance(value, list)} | margins
+
+    def effort(self) -> dict[str, int]:
+        calls = vars(self)["session"].evaluator.calls if "session" in vars(self) else None
+        return {} if calls is None else {"calls": calls}
+
+
+def _details(outcome: Outcome) -> dict[str, Any]:
+    return {"margins": outcome.margins, "recorded": outcome.recorded}

@@ -1,0 +1,167 @@
+"""One run's evaluations: who is called, what is remembered, and when failures end the run."""
+
+import itertools
+import time
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from evorun.problems.own.calls import Design, Reply
+from evorun.problems.own.dispatch import Dispatcher
+from evorun.problems.own.journal import JOURNAL_FILE, Entry, Journal
+from evorun.problems.own.outcome import Outcome, outcome_of
+
+from evorun.engine.venue import ObjectiveError, StoppedError, Venue
+
+if TYPE_CHECKING:
+    from evorun.problems.own.base import OwnProblem
+
+# A run that has never had a result stops after this many failed designs.
+FAILURES_AT_THE_START = 5
+MAX_LOGGED_FAILURES = 20
+Key = tuple[Any, ...]
+
+
+def values_of(design: Design) -> list[Any]:
+    return list(design.values() if isinstance(design, dict) else design.tolist())
+
+
+class Evaluator:
+    def __init__(self, problem: "OwnProblem", venue: Venue) -> None:
+        self._problem, self._venue = problem, venue
+        self._folder = venue.folder.path.absolute()
+        # Costly outcomes, and the attempts that have failed for designs that have none yet.
+        self.known: dict[Key, Outcome] = dict(problem.earlier_outcomes)
+        self._attempts: dict[Key, int] = {}
+        self._failures = self._streak = 0
+        self._has_succeeded = venue.ledger.evaluations > venue.ledger.invalid
+        self._journal = self._dispatcher = None
+        if problem.is_costly:
+            self._journal = Journal(
+                self._folder / JOURNAL_FILE, [*problem.columns], problem.objectives
+            )
+            self._recall()
+        if problem.is_costly or problem.timeout or problem.cluster or venue.workers > 1:
+            self._dispatcher = Dispatcher(problem.call(), venue.workers, problem.cluster)
+
+    def _key(self, values: list[Any], evaluation: int) -> Key:
+        return (*values, evaluation) if self._problem.noisy else tuple(values)
+
+    def _recall(self) -> None:
+        for entry in self._problem.entries_in(self._folder / JOURNAL_FILE):
+            self._note(self._key(entry.values, entry.evaluation), entry)
+        # Failures that ended the run may have had a cause that is mended by now.
+        streak = list(itertools.takewhile(lambda key: self.known[key].error, reversed(self.known)))
+        hopeless = len(streak) == len(self.known) or len(streak) >= self._problem.max_failures
+        for key in streak if hopeless else ():
+            del self.known[key]
+
+    def _note(self, key: Key, entry: Entry) -> None:
+        if entry.outcome.error and entry.attempt <= self._problem.retries:
+            self._attempts[key] = entry.attempt
+        else:
+            self._attempts.pop(key, None)
+            self.known[key] = entry.outcome
+
+    def seed_of(self, evaluation: int) -> int:
+        return int(np.random.SeedSequence([self._venue.seed, evaluation]).generate_state(1)[0] >> 1)
+
+    def _new_folder(self, evaluation: int) -> Path:
+        names = (f"{evaluation:06}-{number}" for number in itertools.count(1))
+        return next(path for name in names if not (path := self._folder / "calls" / name).exists())
+
+    def judge(self, reply: Reply, evaluation: int) -> Outcome:
+        problem = self._problem
+        if reply.is_mistake and evaluation == 1:
+            raise ObjectiveError(f"the first call failed:\n{reply.error}")
+        if reply.error:
+            return Outcome(error=reply.error)
+        return outcome_of(reply.result, problem.objectives, problem.tolerance)
+
+    def _evaluate(
+        self, design: Design, evaluation: int, into: dict[Key, Outcome], key: Key
+    ) -> None:
+        """Runs in one of the dispatcher's threads."""
+        assert self._dispatcher
+        while key not in into:
+            attempt, folder, began = (
+                self._attempts.get(key, 0) + 1,
+                self._new_folder(evaluation),
+                time.monotonic(),
+            )
+            outcome = self.judge(
+                self._dispatcher.call(design, self.seed_of(evaluation), folder), evaluation
+            )
+            if self._journal is None:
+                into[key] = outcome
+                return
+            entry = Entry(0, evaluation, attempt, values_of(design), outcome)
+            place = f"calls/{folder.name}" if folder.exists() else ""
+            self._journal.append(entry, time.monotonic() - began, place)
+            self._note(key, entry)
+
+    def outcomes(self, designs: list[Design], screened: list[Outcome | None]) -> list[Outcome]:
+        """For the next evaluations. Those that have been screened out are not called."""
+        assert self._dispatcher
+        first, known = self._venue.ledger.evaluations + 1, self.known if self._journal else {}
+        keys: list[Key] = []
+        jobs: dict[Key, Any] = {}
+        for evaluation, (design, verdict) in enumerate(zip(designs, screened, strict=True), first):
+            keys.append(
+                self._key(values_of(design), evaluation) if self._journal else (evaluation,)
+            )
+            if verdict is None and keys[-1] not in known:
+                jobs.setdefault(
+                    keys[-1], partial(self._evaluate, design, evaluation, known, keys[-1])
+                )
+
+        def ready() -> int:
+            return next(
+                (at for at, key in enumerate(keys) if key in jobs and key not in known), len(keys)
+            )
+
+        uncounted = list(reversed(jobs))
+
+        def should_stop() -> bool:
+            # In order, so that the workers cannot change which failure ends a run.
+            while uncounted and uncounted[-1] in known:
+                self.count(known[uncounted.pop()])
+            return self._venue.interrupted() or (self._venue.out_of_time() and first + ready() > 1)
+
+        finished = self._dispatcher.run_all(list(jobs.values()), should_stop)
+        should_stop()
+        if not finished:
+            raise StoppedError(ready() if self._journal else 0)
+        return [verdict or known[key] for key, verdict in zip(keys, screened, strict=True)]
+
+    @property
+    def calls(self) -> int | None:
+        return self._journal.rows if self._journal else None
+
+    @property
+    def in_this_process(self) -> bool:
+        return self._dispatcher is None
+
+    def count(self, outcome: Outcome | None) -> None:
+        """None stands for a plain success."""
+        if outcome is None or not outcome.error:
+            self._streak, self._has_succeeded = 0, True
+            return
+        self._streak, self._failures = self._streak + 1, self._failures + 1
+        if self._failures <= MAX_LOGGED_FAILURES:
+            self._venue.folder.log(f"A design failed:\n{outcome.error}")
+        if self._failures == 1 and self._has_succeeded:
+            last = outcome.error.splitlines()[-1]
+            self._venue.note(f"A design failed ({last}). Such designs rank last; see run.log.")
+        if self._streak >= (
+            self._problem.max_failures if self._has_succeeded else FAILURES_AT_THE_START
+        ):
+            raise ObjectiveError(
+                f"{self._streak} designs in a row failed, the last with:\n{outcome.error}"
+            )
+
+    def close(self) -> None:
+        for part in (self._dispatcher, self._journal):
+            if part:
+                part.close()

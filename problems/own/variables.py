@@ -1,0 +1,76 @@
+"""Named variables of mixed kinds, each searched as one real number."""
+
+import math
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, model_validator
+
+from evorun.settings import Positive, Real, Settings
+
+
+class Variable(Settings):
+    low: Real | None = None
+    high: Real | None = None
+    type: Literal["float", "int"] = "float"
+    log: bool = False
+    step: Positive | None = None
+    choices: Annotated[list[bool | int | float | str], Field(min_length=1)] | None = None
+
+    @model_validator(mode="after")
+    def _make_sense(self) -> Self:
+        if self.choices:
+            if self.low is not None or self.high is not None or self.log or self.step:
+                raise ValueError("choices take no low, high, log or step")
+            if len(set(map(str, self.choices))) < len(self.choices):
+                raise ValueError("a choice is given twice")
+        elif self.low is None or self.high is None or not 0 < self.high - self.low < math.inf:
+            raise ValueError("give choices, or a low and a larger high")
+        elif self.log and (self.low <= 0 or self.step):
+            raise ValueError("log needs a low above 0, and no step")
+        elif self.type == "int" and any(
+            value % 1 for value in (self.low, self.high, self.step or 1)
+        ):
+            raise ValueError("an int needs a whole low, high and step")
+        return self
+
+    @property
+    def _limits(self) -> tuple[float, float, float]:
+        """The least and the greatest value, and the gap between two; 0 if there is none."""
+        if self.choices:
+            return 0, len(self.choices) - 1, 1
+        assert self.low is not None and self.high is not None
+        step = self.step or float(self.type == "int")
+        steps = math.floor((self.high - self.low) / step + 1e-9) if step else 0
+        return self.low, self.low + steps * step if step else self.high, step
+
+    @property
+    def bounds(self) -> tuple[float, float]:
+        """Half a step beyond the ends, so that those are as likely as any other value."""
+        low, high, step = self._limits
+        low, high = low - step / 2, high + step / 2
+        return (math.log(low), math.log(high)) if self.log else (low, high)
+
+    def value(self, gene: float) -> Any:
+        low, high, step = self._limits
+        value = math.exp(gene) if self.log else gene
+        value = low + step * round((value - low) / step) if step else value
+        # 0.1 + 0.2 becomes 0.3, and a logarithm's round trip comes back to where it began.
+        value = min(high, max(low, float(f"{value:.13g}") if step or self.log else value))
+        if self.choices:
+            return self.choices[round(value)]
+        return round(value) if self.type == "int" else float(value)
+
+    def gene(self, value: Any) -> float:
+        """ValueError if it is not one of the variable's values."""
+        if self.choices:
+            for place, choice in enumerate(self.choices):
+                if str(choice) == str(value) or (not isinstance(value, str) and choice == value):
+                    return place
+            raise ValueError(f"{value!r} is not one of {self.choices}")
+        low, high, _ = self._limits
+        if not low <= value <= high:
+            raise ValueError(f"{value:g} is outside [{low:g}, {high:g}]")
+        gene = math.log(value) if self.log else value
+        if not math.isclose(self.value(gene), value, rel_tol=1e-12):
+            raise ValueError(f"{value:g} lies between two steps")
+        return float(gene)
