@@ -25,7 +25,7 @@ def pycma(number, instance):
         search = cma.CMAEvolutionStrategy(chance.uniform(-4, 4, 10), 2, options)
         while len(values) < BUDGET and not search.stop():
             points = search.ask()
-            values += function(points)
+            values.extend(function(points))
             search.tell(points, values[-len(points) :])
         population *= 2
     return time.perf_counter() - began, min(values[:BUDGET]) - function.optimum.y

@@ -1,25 +1,20 @@
 """What each program adds to a plain Python function, for each evaluation."""
 
+import inspect
 import statistics
 import tempfile
 import time
-from functools import partial
 from pathlib import Path
-from unittest import mock
 
 import numpy as np
-from evorun.problems.functions.unimodal import Rosenbrock
 
-from benchmarks.harness import print_table
+from benchmarks.harness import print_table, summary_of
 from benchmarks.pygmo_peers import Size, peers, run_peer, words_for
-from evorun.cli.main import run_command
-from evorun.compiled import Routine
-from evorun.records.folder import RunFolder
 
 SEEDS, SIZE = 5, Size(30, 100, 100_000)
 
 
-def sphere(_, x):
+def sphere(x):
     return x.dot(x)
 
 
@@ -35,16 +30,17 @@ def function_alone():
     points = list(np.ones((SIZE.evaluations, SIZE.dimension)))
     began = time.perf_counter()
     for point in points:
-        sphere(None, point)
+        sphere(point)
     return time.perf_counter() - began
 
 
 def ours(algorithm, seed):
-    plain = mock.patch.object(Rosenbrock, "score", partial(Routine, sphere, None))
-    with tempfile.TemporaryDirectory() as folder, plain, mock.patch("builtins.print"):
-        words = words_for(algorithm, "rosenbrock", SIZE)
-        run_command([*words, f"seed={seed}", "report=false", f"output={folder}"])
-        return RunFolder(Path(folder)).read_summary()["seconds"]
+    settings = [w for w in words_for(algorithm, "rosenbrock", SIZE) if not w.startswith("problem")]
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "model.py").write_text(inspect.getsource(sphere))
+        box = f"problem.dimension={SIZE.dimension}", "problem.low=-5", "problem.high=10"
+        problem = "problem=python", f"problem.function={folder}/model.py:sphere", *box
+        return summary_of(*problem, *settings, f"seed={seed}")["seconds"]
 
 
 def main():

@@ -190,8 +190,9 @@ class Run:
             )
             monitor.progress(self)
             if now >= next_checkpoint:
-                self._write_checkpoint()
+                # First, since a resumed run cannot work out the details of an earlier best.
                 self._write_results("running", None)
+                self._write_checkpoint()
                 cost = self.seconds - now
                 next_checkpoint = now + max(CHECKPOINT_SECONDS, cost / CHECKPOINT_SHARE)
         replayed = ledger.evaluations == self.experiment.termination.replay_evaluations

@@ -1,7 +1,7 @@
 """What a user's function and a user's command have in common."""
 
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 from functools import cached_property
@@ -28,6 +28,7 @@ from evorun.records.folder import RunFolder
 from evorun.settings import Count, InputFile, NonNegative, Positive, Real, Whole
 
 Reference = Annotated[str, AfterValidator(user_code.absolute)]
+Scorer = Callable[[Population, int, int], None]
 COSTLY_EVALUATIONS_PER_GENE = 100
 
 
@@ -89,7 +90,7 @@ class OwnProblem(DeclaredSpace):
             return "nsga2"
         if self.type != "reals":
             return "ga"
-        return "cmaes" if self.is_costly else "lshade" if self.variables else "portfolio"
+        return "cmaes" if self.is_costly else "portfolio"
 
     def input_files(self) -> dict[str, Path]:
         references = {key: getattr(self, key, None) for key in ("function", "precheck")}
@@ -150,63 +151,58 @@ class OwnProblem(DeclaredSpace):
                     values_of(self.design(self.point(saved["solution"]))),
                     saved["details"],
                 )
+            vars(self)["scoring"] = self.scorer(session)
             try:
                 yield
             finally:
-                del vars(self)["session"]
+                del vars(self)["session"], vars(self)["scoring"]
 
-    @contextmanager
-    def _session(self) -> Iterator[Session]:
+    def _score_alone(self, batch: Population, start: int, stop: int) -> None:
         """Outside a run, as when one is verified, calls are made afresh in a passing folder."""
-        if "session" in vars(self):
-            yield vars(self)["session"]
-            return
         alone, nobody = self.model_copy(), self.space.population(1, self.objectives)
         vars(alone)["earlier_outcomes"] = {}
         with tempfile.TemporaryDirectory() as folder, user_code.shielded():
             ledger = Ledger(best=nobody, front=nobody, reference=np.zeros(0))
             with alone.serving(Venue(RunFolder(Path(folder)), 0, 1, ledger, bool, bool, print)):
-                yield vars(alone)["session"]
+                alone._score(batch, start, stop)
 
-    def outcomes_here(self, session: Session, designs: list[Design], first: int) -> list[Any]:
-        """An Outcome, or for speed a bare float, for each of these evaluations."""
+    def outcomes_here(self, session: Session, designs: list[Design], first: int) -> list[Outcome]:
+        """Of calls in this process, the first being this evaluation."""
         raise NotImplementedError
 
-    def _outcomes(self, session: Session, designs: list[Design]) -> list[Any]:
+    def _outcomes(self, session: Session, designs: list[Design]) -> list[Outcome]:
         first = session.venue.ledger.evaluations + 1
         if session.evaluator.in_this_process and not self.precheck:
             return self.outcomes_here(session, designs, first)
         margins, screened = zip(*map(self._screen, designs), strict=True)
         if session.evaluator.in_this_process:
-            found = [
-                verdict or self.outcomes_here(session, [design], evaluation)[0]
-                for evaluation, (design, verdict) in enumerate(
-                    zip(designs, screened, strict=True), first
-                )
-            ]
+            pairs = enumerate(zip(designs, screened, strict=True), first)
+            found = [v or self.outcomes_here(session, [design], at)[0] for at, (design, v) in pairs]
         else:
             found = session.evaluator.outcomes(designs, list(screened))
-        found = [each if isinstance(each, Outcome) else Outcome((each,)) for each in found]
-        return [
-            replace(o, margins=cheap | o.margins) for o, cheap in zip(found, margins, strict=True)
-        ]
+        pairs_found = zip(found, margins, strict=True)
+        return [replace(each, margins=cheap | each.margins) for each, cheap in pairs_found]
 
-    def _score(self, batch: Population, start: int, stop: int) -> None:
-        with self._session() as session:
+    def enter(self, session: Session, batch: Population, row: int, outcome: Outcome) -> None:
+        if not outcome.valid:
+            batch.costs[row] = np.nan
+            return
+        batch.costs[row] = outcome.objectives or (-UNSCORED if self.maximize else UNSCORED)
+        batch.violations[row] = outcome.violation
+        if (standing := self._standing(outcome)) < session.record:
+            session.record = standing
+            session.details = values_of(self.design(batch.genomes[row])), _details(outcome)
+
+    def scorer(self, session: Session) -> Scorer:
+        def score(batch: Population, start: int, stop: int) -> None:
             designs = [self.design(batch.genomes[row]) for row in range(start, stop)]
             for row, outcome in enumerate(self._outcomes(session, designs), start):
-                if not isinstance(outcome, Outcome):
-                    batch.costs[row, 0] = outcome
-                elif not outcome.valid:
-                    batch.costs[row] = np.nan
-                else:
-                    batch.costs[row] = outcome.objectives or (
-                        -UNSCORED if self.maximize else UNSCORED
-                    )
-                    batch.violations[row] = outcome.violation
-                    if self._standing(outcome) < session.record:
-                        session.record = self._standing(outcome)
-                        session.details = values_of(designs[row - start]), _details(outcome)
+                self.enter(session, batch, row, outcome)
+
+        return score
+
+    def _score(self, batch: Population, start: int, stop: int) -> None:
+        (self.__dict__.get("scoring") or self._score_alone)(batch, start, stop)
 
     def objective(self) -> Routine:
         # A missing function or a bad record is refused before the run.
@@ -235,4 +231,6 @@ class OwnProblem(DeclaredSpace):
 
 
 def _details(outcome: Outcome) -> dict[str, Any]:
-    return {"margins": outcome.margins, "recorded": outcome.recorded}
+    return {
+        k: v for k, v in {"margins": outcome.margins, "recorded": outcome.recorded}.items() if v
+    }

@@ -45,6 +45,12 @@ class CancelledError(Exception):
     pass
 
 
+def failed_reply(error: BaseException) -> Reply:
+    own_frames = error.__traceback__.tb_next if error.__traceback__ else None
+    text = "".join(traceback.format_exception(type(error), error, own_frames)).rstrip()
+    return Reply(error=text, is_mistake=isinstance(error, MISTAKES))
+
+
 def call_here(function: Any, design: Design, seed: int | None) -> Reply:
     if seed is not None:
         random.seed(seed)
@@ -52,9 +58,7 @@ def call_here(function: Any, design: Design, seed: int | None) -> Reply:
     try:
         return Reply(function(**design) if isinstance(design, dict) else function(design.copy()))
     except (Exception, SystemExit) as error:
-        own_frames = error.__traceback__.tb_next if error.__traceback__ else None
-        text = "".join(traceback.format_exception(type(error), error, own_frames)).rstrip()
-        return Reply(error=text, is_mistake=isinstance(error, MISTAKES))
+        return failed_reply(error)
 
 
 def end_tree(process: "subprocess.Popen[bytes]") -> None:

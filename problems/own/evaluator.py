@@ -35,6 +35,8 @@ class Evaluator:
         self.known: dict[Key, Outcome] = dict(problem.earlier_outcomes)
         self._attempts: dict[Key, int] = {}
         self._failures = self._streak = 0
+        # Whether the last design that was counted succeeded.
+        self.is_going_well = False
         self._has_succeeded = venue.ledger.evaluations > venue.ledger.invalid
         self._journal = self._dispatcher = None
         if problem.is_costly:
@@ -143,11 +145,12 @@ class Evaluator:
     def in_this_process(self) -> bool:
         return self._dispatcher is None
 
-    def count(self, outcome: Outcome | None) -> None:
-        """None stands for a plain success."""
-        if outcome is None or not outcome.error:
+    def count(self, outcome: Outcome) -> Outcome:
+        """Raises ObjectiveError once too many have failed."""
+        self.is_going_well = not outcome.error
+        if self.is_going_well:
             self._streak, self._has_succeeded = 0, True
-            return
+            return outcome
         self._streak, self._failures = self._streak + 1, self._failures + 1
         if self._failures <= MAX_LOGGED_FAILURES:
             self._venue.folder.log(f"A design failed:\n{outcome.error}")
@@ -160,6 +163,7 @@ class Evaluator:
             raise ObjectiveError(
                 f"{self._streak} designs in a row failed, the last with:\n{outcome.error}"
             )
+        return outcome
 
     def close(self) -> None:
         for part in (self._dispatcher, self._journal):

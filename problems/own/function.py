@@ -2,18 +2,20 @@
 
 import sys
 from collections.abc import Mapping
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Self
 
 import numpy as np
-from evorun.problems.own.base import OwnProblem, Reference, Session
-from evorun.problems.own.calls import Design, FunctionCall, Reply, call_here
+from evorun.problems.own.base import OwnProblem, Reference, Scorer, Session
+from evorun.problems.own.calls import Design, FunctionCall, Reply, call_here, failed_reply
+from evorun.problems.own.outcome import Outcome
 from pydantic import model_validator
 
 from evorun import user_code
 from evorun.compiled import Routine
 from evorun.compiled.foreign import compiled_score
 from evorun.engine.evaluation import point_by_point
+from evorun.engine.population import Population
 from evorun.engine.venue import ObjectiveError
 
 
@@ -78,27 +80,55 @@ class PythonFunction(OwnProblem):
             return point_by_point(self._compiled, self.space.row())
         return super().objective()
 
-    def outcomes_here(self, session: Session, designs: list[Design], first: int) -> list[Any]:
-        evaluator, function, single, found = (
-            session.evaluator,
-            self._function,
-            self.objectives == 1,
-            [],
-        )
-        seeds = map(evaluator.seed_of, range(first, first + len(designs))) if self.noisy else None
+    def outcomes_here(self, session: Session, designs: list[Design], first: int) -> list[Outcome]:
+        evaluator, numbers = session.evaluator, range(first, first + len(designs))
+        seeds = (evaluator.seed_of(number) if self.noisy else None for number in numbers)
         if self.batch:
-            whole = call_here(function, _stacked(designs), next(seeds) if seeds else None)
-            if whole.error:
-                raise ObjectiveError(f"the function failed on a batch:\n{whole.error}")
-            replies: Any = map(Reply, _rows(whole.result, len(designs)))
-        else:
-            replies = (call_here(function, d, next(seeds) if seeds else None) for d in designs)
-        for evaluation, reply in enumerate(replies, first):
-            outcome = (
-                None
-                if single and isinstance(reply.result, float)
-                else evaluator.judge(reply, evaluation)
+            replies: Any = map(
+                Reply, _rows(self._batch_result(_stacked(designs), next(seeds)), len(designs))
             )
-            evaluator.count(outcome)
-            found.append(outcome or reply.result)
-        return found
+        else:
+            replies = map(partial(call_here, self._function), designs, seeds)
+        return [
+            evaluator.count(evaluator.judge(*pair)) for pair in zip(replies, numbers, strict=True)
+        ]
+
+    def _batch_result(self, designs: Design, seed: int | None) -> Any:
+        reply = call_here(self._function, designs, seed)
+        if reply.error:
+            raise ObjectiveError(f"the function failed on a batch:\n{reply.error}")
+        return reply.result
+
+    def scorer(self, session: Session) -> Scorer:
+        """A cheap function of reals that returns bare numbers is spared all wrapping."""
+        evaluator, function = session.evaluator, self._function
+        plain = self.type == "reals" and self.objectives == 1 and evaluator.in_this_process
+        if not plain or self.variables or self.noisy or self.precheck:
+            return super().scorer(session)
+
+        def enter_reply(batch: Population, row: int, offset: int, reply: Reply) -> None:
+            outcome = evaluator.judge(reply, session.venue.ledger.evaluations + 1 + offset)
+            self.enter(session, batch, row, evaluator.count(outcome))
+
+        def score_together(batch: Population, start: int, stop: int) -> None:
+            result = self._batch_result(batch.genomes[start:stop], None)
+            if getattr(result, "shape", None) == (stop - start,) and result.dtype.kind == "f":
+                batch.costs[start:stop, 0] = result
+            else:
+                for offset, part in enumerate(_rows(result, stop - start)):
+                    enter_reply(batch, start + offset, offset, Reply(part))
+
+        def score_each(batch: Population, start: int, stop: int) -> None:
+            genomes, costs = batch.genomes, batch.costs
+            for row in range(start, stop):
+                try:
+                    result = function(genomes[row].copy())
+                except (Exception, SystemExit) as error:
+                    enter_reply(batch, row, row - start, failed_reply(error))
+                    continue
+                if isinstance(result, float) and evaluator.is_going_well:
+                    costs[row, 0] = result
+                else:
+                    enter_reply(batch, row, row - start, Reply(result))
+
+        return score_together if self.batch else score_each
