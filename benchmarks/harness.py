@@ -14,12 +14,12 @@ DATA = Path(os.environ.get("EVORUN_DATA", Path(__file__).parents[2] / "shared" /
 EVORUN = [sys.executable, "-m", "evorun"]
 
 
-def summary_of(*overrides, program=EVORUN):
+def summary_of(*overrides, program=EVORUN, into=None):
     """The summary of one run in a process of its own."""
     with tempfile.TemporaryDirectory() as folder:
-        command = [*program, *overrides, "report=false", f"output={folder}"]
+        command = [*program, *overrides, "report=false", f"output={into or folder}"]
         subprocess.run(command, check=True, capture_output=True)
-        return json.loads(Path(folder, "summary.json").read_text())
+        return json.loads(Path(into or folder, "summary.json").read_text())
 
 
 def study_of(*overrides):

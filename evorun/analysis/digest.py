@@ -19,7 +19,7 @@ def _solution_text(solution: Any, width: int) -> str:
         )
         return textwrap.shorten(" ".join(pairs), 4 * width, placeholder=" ...")
     if not isinstance(solution, list):
-        return textwrap.shorten(str(solution), width, placeholder=" ...")
+        return textwrap.shorten(str(solution), 6 * width, placeholder=" ...")
     words = [f"{v:.6g}" if isinstance(v, float) else str(v) for v in solution[: width + 1]]
     if set(words) <= {"0", "1"} and not any(isinstance(value, float) for value in solution):
         return "".join(words) if len(words) <= width else "".join(words[: width - 4]) + " ..."
@@ -46,7 +46,8 @@ def run_facts(folder: RunFolder, summary: Summary, solution_width: int) -> dict[
         if summary["objectives"] > 1:
             facts["solution"] = "a front, in best/front.csv; its fitness is its hypervolume"
         else:
-            facts["solution"] = _solution_text(best["solution"], solution_width)
+            shown = best.get("details", {}).get("in_short", best["solution"])
+            facts["solution"] = _solution_text(shown, solution_width)
     for name, value in summary["metrics"].items():
         facts[name.replace("_", " ")] = f"{value:.6g}" if isinstance(value, float) else str(value)
     facts["effort"] = (

@@ -4,7 +4,7 @@ import itertools
 from typing import Annotated, Any, Self
 
 import numpy as np
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import BeforeValidator, Field
 
 from evorun.compiled import Array
 from evorun.errors import InputError
@@ -24,18 +24,9 @@ def _listed(value: Any) -> Any:
     return value if isinstance(value, list) else [value]
 
 
-def _pattern(text: str) -> str:
-    if not text or text.strip("01*"):
-        raise ValueError("a schema is made of 0, 1 and *")
-    return text
-
-
-Pattern = Annotated[str, AfterValidator(_pattern)]
-
-
 class SchemaSettings(Settings):
     enabled: bool
-    patterns: Annotated[list[Pattern], Field(max_length=MAX_SCHEMATA), BeforeValidator(_listed)]
+    patterns: Annotated[list[str], Field(max_length=MAX_SCHEMATA), BeforeValidator(_listed)]
     positions: Annotated[list[Count], Field(max_length=MAX_POSITIONS), BeforeValidator(_listed)]
     building_blocks: Annotated[Whole, Field(le=MAX_SCHEMATA)]
     every_generation_until: Count | None
@@ -55,6 +46,8 @@ class SchemaSettings(Settings):
     def named(self, length: int) -> list[Schema]:
         """The schemata known before the run, each once."""
         for pattern in self.patterns:
+            if not pattern or pattern.strip("01*"):
+                raise InputError(f"schemata.patterns={pattern}: a schema is made of 0, 1 and *.")
             if len(pattern) > length:
                 raise InputError(f"schemata.patterns: {pattern} is longer than the {length} bits.")
         if max(self.positions, default=0) > length:

@@ -23,7 +23,7 @@ def schema_rows(run: Path) -> Iterator[Row]:
 
 
 def short_label(schema: str) -> str:
-    if len(schema) <= SHOWN_BITS:
+    if len(schema) <= SHOWN_BITS or "(" in schema:
         return schema
     fixed = schema.rstrip("*").ljust(3, "*")
     if len(fixed) <= SHOWN_BITS:

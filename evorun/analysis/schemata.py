@@ -19,7 +19,8 @@ from evorun.analysis.schema_choice import (
     fittest_blocks,
 )
 from evorun.compiled import Array, Routine
-from evorun.engine.interfaces import Algorithm, AlgorithmState, Task
+from evorun.engine.interfaces import Algorithm, AlgorithmState, Breeding, Task
+from evorun.engine.population import Population
 from evorun.engine.tables import Columns, Observer, drain, table_of
 
 BUFFERED_ROWS = 8192
@@ -46,11 +47,11 @@ def _or_empty(counts: Array) -> Array:
 
 class SchemaTracker:
     def __init__(
-        self, settings: SchemaSettings, algorithm: Algorithm, task: Task, state: AlgorithmState
+        self, settings: SchemaSettings, breeding: Breeding | None, task: Task, group: Population
     ) -> None:
         assert settings.every_generation_until is not None
         self.length = length = task.space.length
-        self.breeding = algorithm.breeding(task, state)
+        self.breeding = breeding
         self.objections = self.breeding.objections if self.breeding else ["no parents are selected"]
         if not task.maximize:
             self.objections = [*self.objections, "the objective is minimised"]
@@ -59,9 +60,9 @@ class SchemaTracker:
         width = min(BLOCK_LENGTH, length)
         orders = [*map(len, self.named), *[width] * self.blocks]
         positions = min(length, len(set().union(*self.named)) + width * self.blocks)
-        capacity = len(state.population.genomes)
+        capacity = len(group.genomes)
         self.census = Census(
-            population=state.population,
+            population=group,
             scratch=Scratch(
                 members=np.zeros(capacity, np.uint8),
                 copies=np.zeros(capacity, np.int32),
@@ -162,15 +163,18 @@ class SchemaTracker:
             ]
         return []
 
+    def observer(self) -> Observer:
+        return Observer(
+            file="schemata.csv",
+            after_generation=Routine(after_generation, self.census),
+            drain=self.rows,
+            closing_rows=self.closing_rows,
+            notes=self.notes,
+        )
+
 
 def watch_schemata(
     settings: SchemaSettings, algorithm: Algorithm, task: Task, state: AlgorithmState
 ) -> Observer:
-    tracker = SchemaTracker(settings, algorithm, task, state)
-    return Observer(
-        file="schemata.csv",
-        after_generation=Routine(after_generation, tracker.census),
-        drain=tracker.rows,
-        closing_rows=tracker.closing_rows,
-        notes=tracker.notes,
-    )
+    breeding = algorithm.breeding(task, state)
+    return SchemaTracker(settings, breeding, task, state.population).observer()

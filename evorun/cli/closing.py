@@ -23,7 +23,9 @@ def _print_lesson(path: Path, summary: Summary) -> None:
             trace.read_text(encoding="utf-8") or "The run ended before the generation to trace.\n"
         )
         print(text if len(text) < MAX_PRINTED_TRACE else f"The trace is in {trace}\n")
-    if table := selection_table(path, summary["direction"] == "maximize"):
+    table = selection_table(path, summary["direction"] == "maximize")
+    # Whitley's table is a lesson about bits. Trees have theirs in the report.
+    if table and "(" not in table[1][0]:
         print(f"Schemata in generation 1, and how often they were selected\n{aligned(table)}\n")
     for note in summary["notes"]:
         print(f"{textwrap.fill(note, 100)}\n")

@@ -15,7 +15,7 @@ import evorun
 from evorun.cli.text import say_once
 from evorun.errors import InputError, suggest
 
-COMMANDS = ("list", "resume", "verify", "report", "check")
+COMMANDS = ("list", "resume", "verify", "predict", "report", "check")
 HELP = """\
 evorun runs experiments in evolutionary computation.
 
@@ -24,6 +24,7 @@ usage:
   evorun -m KEY=A,B ...              run every combination
   evorun resume DIR [KEY=VALUE ...]  continue a run or study, or give it a larger budget
   evorun verify DIR                  score the saved best again
+  evorun predict DIR FILE            print the table with the model's predictions
   evorun report DIR ...              write the HTML report, tables and figures; it takes
                                      target=FITNESS for success, and output=DIR
   evorun check FILE [KEY=VALUE ...]  run the file's experiments, and fail on a regression
@@ -33,6 +34,7 @@ examples:
   evorun problem=tsp problem.file=berlin52.tsp
   evorun problem=rastrigin problem.dimension=30 algorithm=de termination.evaluations=3e5
   evorun problem=onemax algorithm=ga operators/crossover=one_point operators.mutation.rate=0.01
+  evorun problem=regression problem.file=data.csv problem.target=y
   evorun my_experiment.yaml seed=3
   evorun -m algorithm=de,ga,sa problem=ackley,rastrigin repeats=30 output=outputs/study
   evorun resume outputs/study termination.evaluations=1e6
@@ -50,7 +52,7 @@ keys (only problem is needed):
   fail_fast      true stops a study at its first failed run
   hydra/launcher joblib, submitit_local or submitit_slurm, with hydra.launcher.KEY=VALUE
   schemata.patterns, .positions, .building_blocks
-                 the schemata to follow, on bit genomes
+                 the schemata to follow, on bits or trees
   trace          a generation whose breeding is explained step by step
   report         false skips the HTML report and pictures
 
@@ -100,6 +102,10 @@ def _on_path(command: str, words: list[str], options: argparse.Namespace) -> int
         from evorun.cli.commands.report import report
 
         return report(words)
+    if command == "predict":
+        from evorun.cli.commands.predict import predict
+
+        return predict(words)
     if not words or any("=" not in word for word in words[1:]):
         kind, word = ("file", "FILE") if command == "check" else ("folder", "DIR")
         raise InputError(f"Give one {kind}: evorun {command} {word}.")

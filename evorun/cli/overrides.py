@@ -18,6 +18,7 @@ from evorun.records.folder import literal
 from evorun.user_code import file_and_name
 
 MAX_RUNS = 100_000
+_OUTER_COMMA = re.compile(r",(?![^()]*\))")
 
 
 def _unquoted(text: str) -> str:
@@ -56,6 +57,10 @@ def _parse(key: str, text: str) -> Override:
 def _values(key: str, text: str, multirun: bool) -> list[Any]:
     if is_path_key(key) or (file_and_name(text) and "," not in text):
         return _paths(key, text, multirun)
+    # Hydra's grammar would take a formula for one of its own functions.
+    if key == "problem.expression" or key.startswith("problem.definitions."):
+        texts = _OUTER_COMMA.split(text) if multirun else [text]
+        return [literal(_unquoted(each)) for each in texts]
     if key == "schemata.patterns":
         return [_patterns(text)]
     override = _parse(key, text)

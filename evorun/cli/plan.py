@@ -13,6 +13,7 @@ from pydantic import Field
 
 from evorun.analysis.schema_choice import SchemaSettings
 from evorun.analysis.schemata import watch_schemata
+from evorun.analysis.tree_schemata import tree_watcher
 from evorun.cli.choices import choose_plugins, choose_problem
 from evorun.cli.layers import METHOD, Layer, layer_of, section
 from evorun.cli.overrides import MAX_RUNS
@@ -20,13 +21,13 @@ from evorun.compiled import Array
 from evorun.compiled.timing import working_seconds
 from evorun.encodings.bits import Bits
 from evorun.encodings.reals import USUAL_REPAIR, RealCode
+from evorun.encodings.trees.space import Trees
 from evorun.engine.interfaces import Algorithm, Encoding, Part, Problem, Space
 from evorun.engine.ledger import Termination
 from evorun.engine.run import Provenance, waiting_summary
 from evorun.engine.search import Experiment, Watcher
 from evorun.engine.tracing import watch_one_generation
 from evorun.errors import InputError, MisfitError
-from evorun.inputs.solutions import read_solutions
 from evorun.inputs.text import error_at
 from evorun.records.folder import INCIDENTAL, config_text
 from evorun.records.study import Recipe
@@ -129,8 +130,7 @@ def _starting_genomes(path: Path | None, problem: Problem, encoding: Encoding, r
     genome_space = encoding.genome_space(problem.space)
     genomes = []
     if path:
-        own = problem.solution_in(path)
-        for line, values in [(1, own)] if own else read_solutions(path, problem.space.length):
+        for line, values in problem.starting_solutions(path):
             try:
                 genomes.append(encoding.encode(problem.space, problem.point(values)))
             except ValueError as error:
@@ -180,8 +180,10 @@ def _watchers(
     watchers: list[Watcher] = []
     if isinstance(space, Bits):
         watchers += [partial(watch_schemata, schemata)] if schemata.enabled else []
+    elif isinstance(space, Trees):
+        watchers += [tree_watcher(schemata, space)] if schemata.enabled else []
     elif schemata.chosen_by_user:
-        raise InputError("schemata are counted only on bit genomes. Try encoding=gray.")
+        raise InputError("schemata are counted only on bits and trees. Try encoding=gray.")
     if trace:
         if not algorithm.traceable:
             raise InputError("trace needs algorithm=ga or adaptive_ga, and not in a steady state.")
@@ -194,7 +196,7 @@ def _load(problem: Problem, loaded: LoadedProblems) -> tuple[Problem, dict[str, 
     if key not in loaded:
         began = working_seconds()
         problem = problem.as_planned()
-        problem.objective()
+        problem.prepare()
         loaded[key] = (
             problem,
             checksums(problem.input_files(), "problem."),
@@ -249,18 +251,24 @@ def make_plan(config: Layer, loaded: LoadedProblems) -> Plan:
     if isinstance(encoding, RealCode):
         repair = plugins.get(METHOD, plugins["algorithm"]).prefers.get("repair", USUAL_REPAIR)
         parts["encoding"] = encoding = encoding.with_defaults(repair=repair)
+    parts["encoding"] = encoding = parts["algorithm"].shaped(encoding)
+    problem = encoding.pose(problem)
     space = encoding.genome_space(problem.space)
     parts |= _fitted(parts, plugins, problem, space)
     operators = _operators(parts, plugins)
     usual = parts["algorithm"].default_evaluations(problem, LOCAL_SEARCH in operators)
     # There must be time to recover from the last change.
     usual = max([usual, *(2 * at for at in problem.change_times)])
+    if not parts["algorithm"].shrinks_models:
+        termination = termination.with_defaults(target=problem.default_target)
     parts["termination"] = termination = _with_budget(termination, usual)
     parts["algorithm"] = algorithm = _with_horizon(parts["algorithm"], termination, usual)
     initial = _starting_genomes(options.initial, problem, encoding, algorithm.starting_size)
     _check_sizes(plugins["algorithm"].name, algorithm, problem, initial)
     if isinstance(space, Bits):
         parts["schemata"] = schemata = schemata.fitted_to(space.length)
+    elif isinstance(space, Trees):
+        parts["schemata"] = schemata
     watchers = _watchers(schemata, options.trace, algorithm, space)
 
     experiment = Experiment(problem, encoding, algorithm, operators, termination, initial, watchers)

@@ -71,7 +71,9 @@ class _Line:
         self.send("note", message)
 
     def send(self, kind: str, content: Any) -> None:
-        self._connection.send((kind, content))
+        # If the parent is gone, the listener is about to end this process.
+        with contextlib.suppress(BrokenPipeError):
+            self._connection.send((kind, content))
 
 
 def _failure_of(member: Member, plans: Plans, cores: int, line: _Line) -> str | None:

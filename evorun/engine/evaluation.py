@@ -66,17 +66,18 @@ def _decode_and_score(data: _Decoding, batch: Population, start: int, stop: int)
     data.objective(data.points, start, stop)
 
 
+def points_of(batch: Population, point: Array) -> Population:
+    """Room for a batch's decoded points, which share its score arrays."""
+    genomes = np.zeros((len(batch.genomes), len(point)), point.dtype)
+    return Population(genomes=genomes, costs=batch.costs, violations=batch.violations)
+
+
 def through_decoder(
-    objective: Routine, decode: Routine, batch: Population, point: Array
+    objective: Routine, decode: Routine, batch: Population, points: Population
 ) -> Routine:
-    """The objective of this batch's genomes. Their points share the batch's score arrays."""
-    points = Population(
-        genomes=np.zeros((len(batch.genomes), len(point)), point.dtype),
-        costs=batch.costs,
-        violations=batch.violations,
-    )
+    """The objective of this batch's genomes."""
     data = _Decoding(
-        decode=decode.link(batch.genomes[0], point),
+        decode=decode.link(batch.genomes[0], points.genomes[0]),
         objective=objective_for(points, objective),
         points=points,
     )

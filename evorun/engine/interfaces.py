@@ -26,6 +26,10 @@ LOCAL_SEARCH_COST = 100
 class Encoding(Settings):
     """Maps genomes to a problem's points. This base is the direct encoding."""
 
+    def pose(self, problem: Problem) -> Problem:
+        """A learning task has points only once the encoding says what kind of model they are."""
+        return problem
+
     def genome_space(self, space: Space) -> Space:
         return space
 
@@ -35,6 +39,10 @@ class Encoding(Settings):
 
     def encode(self, space: Space, point: Array) -> Array:
         return point
+
+    def artifacts(self, space: Space, genome: Array) -> dict[str, str]:
+        """Text files for `best/` that show the genome itself, by name."""
+        return {}
 
 
 class Part(Settings):
@@ -66,7 +74,7 @@ class Task:
     team: Team = field(default_factory=Team)
     # The most threads that the team may ever have.
     cores: int = 1
-    # The problem's, where genomes are its own points.
+    # The problem's. Those about its points are given only where genomes are those points.
     capability: Callable[[str], Any] = field(default=lambda _: None)
     # Given to a method that moves one point, if the problem can score a reversal unmade.
     reversal: Reversal | None = None
@@ -120,6 +128,8 @@ class Algorithm(Part):
     # Whether it uses the local search itself. If not, the engine applies it to each batch.
     applies_local_search: ClassVar[bool] = False
     moves_one_point: ClassVar[bool] = False
+    # Whether it goes on past a perfect model, for a smaller one, and then stops by itself.
+    shrinks_models: ClassVar[bool] = False
 
     @property
     def generation_size(self) -> int:
@@ -151,6 +161,10 @@ class Algorithm(Part):
     def max_threads(self) -> int:
         """Above 1, the method may use `task.team`, and the engine shares its batches out too."""
         return 1
+
+    def shaped(self, encoding: Encoding) -> Encoding:
+        """The encoding, with those of its settings that the method decides."""
+        return encoding
 
     def init(self, task: Task) -> AlgorithmState:
         raise NotImplementedError

@@ -48,6 +48,8 @@ class Logbook(Struct):
     diversity: Routine
     generations: Table
     improvements: Table
+    # Whether a score must be confirmed before it counts as the best.
+    provisional: bool = False
 
 
 def open_logbook(signs: tuple[float, float], diversity: Routine, *own_columns: Struct) -> Logbook:
@@ -70,15 +72,20 @@ def enter_improvement(logbook: Logbook, ledger: Ledger) -> None:
 
 
 @inline
-def enter_scores(logbook: Logbook, ledger: Ledger, batch: Population, stop: int) -> None:
+def enter_scores(
+    logbook: Logbook, ledger: Ledger, batch: Population, stop: int, confirm: Routine
+) -> None:
     """Count the newly scored members of the batch, and keep any that is the best so far."""
     for member in range(ledger.scored, stop):
         settle_score(batch, member, logbook.objective_sign)
         ledger.evaluations += 1
-        ledger.invalid += has_failed(batch, member)
-        if is_better(batch, member, ledger.best, 0) and batch.costs.shape[1] == 1:
+        if logbook.provisional:
+            if confirm(member):
+                enter_improvement(logbook, ledger)
+        elif is_better(batch, member, ledger.best, 0) and batch.costs.shape[1] == 1:
             copy_member(batch, member, ledger.best, 0)
             enter_improvement(logbook, ledger)
+        ledger.invalid += has_failed(batch, member)
     ledger.scored = stop
 
 

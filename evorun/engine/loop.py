@@ -16,6 +16,7 @@ class Loop(State):
     ask: Routine
     tell: Routine
     objective: Routine
+    confirm: Routine
     judge_front: Routine
     observe: Routine
     limits: Limits
@@ -44,7 +45,7 @@ def advance(loop: Loop, pause_at: int) -> None:
         stop = min(batch.size, ledger.scored + allowance)
         clear_violations(batch, ledger.scored, stop)
         loop.objective(batch, ledger.scored, stop)
-        enter_scores(logbook, ledger, batch, stop)
+        enter_scores(logbook, ledger, batch, stop, loop.confirm)
         if stop < batch.size:
             continue
         ledger.pending = False

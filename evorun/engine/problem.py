@@ -3,16 +3,17 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 
-from evorun.compiled import Array, Routine
+from evorun.compiled import Array, Routine, State
 from evorun.engine.evaluation import point_by_point
 from evorun.engine.population import Population
 from evorun.engine.venue import Venue
+from evorun.inputs.solutions import read_solutions
 from evorun.settings import Settings
 
 if TYPE_CHECKING:
@@ -54,6 +55,29 @@ class Space(ABC):
         )
 
 
+class Sample(State):
+    """The training rows that the search's scores use. Each new draw changes them."""
+
+    draw: int = 0
+    first_block: int = 0
+    # 0 means all.
+    blocks: int = 0
+
+
+@dataclass(frozen=True)
+class Confirmation:
+    """The final score, where the search's own is provisional."""
+
+    # As `Problem.objective`.
+    objective: Routine
+    # (point) -> its tier, from 0. The best of each is confirmed, and the lower wins a tie.
+    tier: Routine | None = None
+    tiers: int = 1
+    # Provisional costs below this cannot be told apart, so each of them is confirmed.
+    floor: float = -np.inf
+    sample: Sample = field(default_factory=Sample)
+
+
 class Problem(Settings):
     """A search space and an objective. Define `space`, and `score` or `objective`."""
 
@@ -92,6 +116,10 @@ class Problem(Settings):
         """The problem that is run, where this one only holds its settings."""
         return self
 
+    def prepare(self) -> None:
+        """Read the input, so that its faults show before any run."""
+        self.objective()
+
     def input_files(self) -> dict[str, Path]:
         """By key, the files whose contents decide its scores."""
         return {key: value for key, value in self if isinstance(value, Path)}
@@ -106,6 +134,10 @@ class Problem(Settings):
     def details(self, point: Array) -> dict[str, Any]:
         """More on the best point, for solution.json."""
         return {}
+
+    def notes(self) -> list[str]:
+        """What the user should know of how the input was read."""
+        return []
 
     def effort(self) -> dict[str, int]:
         """Counts beside the evaluations, for the summary."""
@@ -124,6 +156,11 @@ class Problem(Settings):
     @property
     def default_evaluations(self) -> int:
         return min(10_000 * self.space.length, 1_000_000)
+
+    @property
+    def default_target(self) -> float | None:
+        """A fitness at which searching on would be pointless."""
+        return None
 
     @property
     def preferred_algorithm(self) -> str | None:
@@ -162,15 +199,28 @@ class Problem(Settings):
         """
         return point_by_point(self.score(), self.space.row())
 
+    def confirmation(self) -> Confirmation | None:
+        """If there is one, it decides the reported best, and `objective` only guides the search."""
+        return None
+
+    def shortlist_artifacts(self, points: list[Array]) -> dict[str, str]:
+        """Files for `best/` about the last point confirmed in each tier."""
+        return {}
+
     def solution(self, point: Array) -> Any:
         """The point in the problem's own terms, as JSON values."""
         return self.space.to_values(point)
 
-    def point(self, solution: Sequence[Any]) -> Array:
+    def point(self, solution: Any) -> Array:
         """The inverse of `solution`. ValueError if it is not a point of the space."""
         if len(solution) != self.space.length:
             raise ValueError(f"it has {len(solution)} values, not {self.space.length}")
         return self.space.from_values(solution)
+
+    def starting_solutions(self, path: Path) -> list[tuple[int, Any]]:
+        """Each solution in a user's file, with its line."""
+        own = self.solution_in(path)
+        return [(1, own)] if own else read_solutions(path, self.space.length)
 
     def solution_in(self, path: Path) -> Sequence[Any] | None:
         """The solution in a file of the problem's own format. None for any other file."""

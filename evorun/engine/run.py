@@ -12,9 +12,9 @@ import numpy as np
 import evorun
 from evorun.compiled.kernels import COMPILER_VERSION
 from evorun.compiled.timing import working_seconds
-from evorun.engine.fronts import FRONT_FILE, front_table
+from evorun.engine.answer import answer_of
 from evorun.engine.pacing import Pacer
-from evorun.engine.scoring import fitness_sign, objective_sign
+from evorun.engine.scoring import fitness_sign
 from evorun.engine.search import Experiment, Search
 from evorun.engine.snapshot import restore, snapshot
 from evorun.engine.tables import Columns
@@ -98,7 +98,8 @@ class Run:
 
     @property
     def notes(self) -> tuple[str, ...]:
-        return tuple(note for observer in self.search.observers for note in observer.notes())
+        observed = (note for observer in self.search.observers for note in observer.notes())
+        return (*self.search.problem.notes(), *observed)
 
     def execute(self, monitor: Monitor) -> dict[str, Any]:
         """Run to the end or to an interruption, and return the summary."""
@@ -246,48 +247,20 @@ class Run:
             "failed", "error", error=str(error) if users else first_line(error)
         )
 
-    def _answer(self) -> tuple[Any, dict[str, str], dict[str, Any]]:
-        """The solution, the files that go with it, and its metrics."""
-        problem = self.search.problem
-        if problem.objectives == 1:
-            point = self.search.best_point
-            files = problem.artifacts(point) | self.experiment.algorithm.artifacts(
-                self.search.state
-            )
-            return problem.solution(point), files, problem.metrics(point)
-        points, objectives = self.search.front
-        solutions = list(map(problem.solution, points))
-        table = front_table(solutions, objectives)
-        metrics: dict[str, Any] = {"front_size": len(points)}
-        if problem.reference_point is None:
-            metrics["reference_point"] = " ".join(
-                f"{v:.6g}" for v in self._particulars()["reference"]
-            )
-        return solutions, {FRONT_FILE: table}, metrics
-
-    def _particulars(self) -> dict[str, Any]:
-        search, problem = self.search, self.search.problem
-        if problem.objectives > 1:
-            return {"reference": (objective_sign(problem) * search.ledger.reference).tolist()}
-        return {"details": details} if (details := problem.details(search.best_point)) else {}
-
     def _write_results(self, status: str, reason: str | None, **extra: str) -> dict[str, Any]:
         metrics: dict[str, Any] = {}
         if best := self.search.best:
-            solution, artifacts, metrics = self._answer()
+            answer = answer_of(self.search, self.experiment.algorithm)
+            metrics = answer.metrics
             record = {
                 "best_fitness": best.fitness,
                 "feasible": best.violation == 0,
                 "violation": best.violation,
                 "changes": self.search.ledger.changes,
-                "solution": solution,
+                "solution": answer.solution,
             }
-            self.folder.write_best(record | self._particulars(), artifacts)
-        summary = (
-            self._summary(status, reason)
-            | {"metrics": metrics | self.search.problem.effort()}
-            | extra
-        )
+            self.folder.write_best(record | answer.particulars, answer.files)
+        summary = self._summary(status, reason) | {"metrics": metrics | self.search.effort} | extra
         self.folder.write_summary(summary)
         return summary
 

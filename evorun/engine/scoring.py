@@ -31,11 +31,12 @@ def first_score(group: Population, problem: Problem) -> Score | None:
 
 
 def score_points(problem: Problem, points: Sequence[Array]) -> Population:
-    """Evaluations outside any run."""
+    """Final scores, outside any run."""
     batch = problem.space.population(len(points), problem.objectives)
     batch.genomes[:], batch.size = points, len(points)
     clear_violations(batch, 0, batch.size)
-    problem.objective()(batch, 0, batch.size)
+    confirmation = problem.confirmation()
+    (confirmation.objective if confirmation else problem.objective())(batch, 0, batch.size)
     for member in range(batch.size):
         settle_score(batch, member, objective_sign(problem))
     return batch

@@ -8,8 +8,10 @@ import numpy as np
 
 from evorun.compiled import Array, Routine, State, Struct, kernel
 from evorun.compiled.callbacks import raising_python_errors
+from evorun.engine.confirmation import Referee, no_referee
 from evorun.engine.evaluation import (
     objective_for,
+    points_of,
     shared_out,
     through_decoder,
 )
@@ -34,6 +36,8 @@ from evorun.settings import MAX_COUNT
 from evorun.user_code import shielded
 
 Watcher = Callable[[Algorithm, Task, AlgorithmState], Observer]
+# The capabilities that hold whatever the encoding.
+FORMLESS = ("examples", "sample")
 
 
 @dataclass(frozen=True)
@@ -75,7 +79,7 @@ def _all_of(observers: list[Observer]) -> Routine:
 class Search:
     def __init__(self, experiment: Experiment, seed: int, cores: int = 1) -> None:
         problem, algorithm = experiment.problem.for_one_run(), experiment.algorithm
-        self.problem, self._encoding = problem, experiment.encoding
+        self.problem, self.encoding = problem, experiment.encoding
         self._local_search = experiment.operators.get("local_search")
         if algorithm.applies_local_search:
             self._local_search = None
@@ -95,10 +99,18 @@ class Search:
         self.ledger = Ledger(best=task.population(1), front=front, reference=reference)
         self._own_columns = [algorithm.logged(state)]
         self._changes_made = 0
-        objective = self._whole_objective(task)
+        points = state.batch
+        if self.encoding.decoder(problem.space):
+            points = points_of(state.batch, problem.space.row())
+        objective = self._whole_objective(task, points)
+        self._referee = None
+        if problem.objectives == 1 and (confirmation := problem.confirmation()):
+            self._referee = Referee(problem, confirmation, state.batch, points, self.ledger.best)
+            self._own_columns.append(self._referee.log)
         diversity = task.space.diversity().link(state.population.genomes, task.space.row())
         signs = objective_sign(problem), fitness_sign(problem)
         logbook = open_logbook(signs, diversity, *self._own_columns)
+        logbook.provisional = self._referee is not None
         self._judge = None
         if problem.objectives > 1:
             self._judge = FrontJudge(self.ledger, logbook)
@@ -109,6 +121,7 @@ class Search:
             ask=Routine(algorithm.ask, state).link(),
             tell=Routine(algorithm.tell, state).link(),
             objective=objective,
+            confirm=self._referee.routine if self._referee else no_referee(),
             judge_front=self._judge.routine(state.population) if self._judge else no_front(),
             observe=_all_of(self.observers).link(0),
             limits=experiment.termination.limits(fitness_sign(problem)),
@@ -131,18 +144,20 @@ class Search:
             operators=experiment.operators,
             initial=experiment.initial,
             cores=self.threads,
-            capability=problem.capability if direct else lambda _: None,
+            capability=lambda name: (
+                problem.capability(name) if direct or name in FORMLESS else None
+            ),
             reversal=reversal,
         )
 
-    def _whole_objective(self, task: Task) -> Routine:
+    def _whole_objective(self, task: Task, points: Population) -> Routine:
         """Local search, decoding and the problem's objective, with a copy for each thread."""
         problem, batch, copies = self.problem, self.state.batch, []
         improver = Improver(batch)
         for _ in range(self.threads):
             objective = problem.objective()
-            if decode := self._encoding.decoder(problem.space):
-                objective = through_decoder(objective, decode, batch, problem.space.row())
+            if decode := self.encoding.decoder(problem.space):
+                objective = through_decoder(objective, decode, batch, points)
             if self._local_search:
                 objective = improver.before(
                     objective_for(batch, objective), self._local_search.routine(task)
@@ -213,7 +228,7 @@ class Search:
         return first_score(self.ledger.best, self.problem)
 
     def _point(self, genome: Array) -> Array:
-        if (decode := self._encoding.decoder(self.problem.space)) is None:
+        if (decode := self.encoding.decoder(self.problem.space)) is None:
             return genome.copy()
         point = self.problem.space.row()
         decode(genome, point)
@@ -222,6 +237,15 @@ class Search:
     @property
     def best_point(self) -> Array:
         return self._point(self.ledger.best.genomes[0])
+
+    @property
+    def shortlist(self) -> list[Array]:
+        return self._referee.shortlist if self._referee else []
+
+    @property
+    def effort(self) -> dict[str, int]:
+        counted = {"confirmations": self._referee.log.confirmations} if self._referee else {}
+        return self.problem.effort() | counted
 
     @property
     def front(self) -> tuple[list[Array], Array]:

@@ -2,6 +2,7 @@
 
 import csv
 import re
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -23,9 +24,10 @@ class Row(NamedTuple):
         return self.cells[column] if column < len(self.cells) else ""
 
 
-def _separator(lines: list[str]) -> str:
+def separator_of(lines: list[str]) -> str:
     # The last lines, since titles stand at the top.
-    sample = [QUOTED.sub("", line).strip() for line in lines if line.strip()][-SAMPLED_LINES:]
+    last = islice(filter(str.strip, reversed(lines)), SAMPLED_LINES)
+    sample = [QUOTED.sub("", line).strip() for line in last][::-1]
     for separator in SEPARATORS:
         using = [line for line in sample if separator in line]
         if separator == ",":
@@ -35,13 +37,18 @@ def _separator(lines: list[str]) -> str:
     return " "
 
 
-def split_rows(path: Path, text: str) -> list[Row]:
-    """The rows that hold anything, without comments, padding and empty columns at either side."""
-    lines = [
+def lines_of(text: str) -> list[str]:
+    """Comments are left as empty lines, so that the others keep their numbers."""
+    return [
         "" if line.lstrip().startswith("# ") or EXCEL_HINT.fullmatch(line.strip()) else line
         for line in text.split("\n")
     ]
-    separator = _separator(lines)
+
+
+def split_rows(path: Path, text: str) -> list[Row]:
+    """The rows that hold anything, without comments, padding and empty columns at either side."""
+    lines = lines_of(text)
+    separator = separator_of(lines)
     if separator == " ":
         lines = [" ".join(line.split()) for line in lines]
     reader = csv.reader(

@@ -27,10 +27,13 @@ def _strict(value: Any) -> Any:
     return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
-def write_record(path: Path, record: dict[str, Any]) -> None:
+def record_text(record: dict[str, Any]) -> str:
     """Strict JSON, which has no NaN or infinity, stamped with the format's version."""
-    text = json.dumps(_strict({"format": FORMAT} | record), indent=2, ensure_ascii=False)
-    write_whole(path, text + "\n")
+    return json.dumps(_strict({"format": FORMAT} | record), indent=2, ensure_ascii=False) + "\n"
+
+
+def write_record(path: Path, record: dict[str, Any]) -> None:
+    write_whole(path, record_text(record))
 
 
 def check_format(record: Any) -> dict[str, Any]:

@@ -98,9 +98,12 @@ def _verify_run(folder: RunFolder, moved: Layer) -> float:
     if summary is None or summary["status"] == "waiting":
         raise MismatchError("it has not begun")
     config = compose(overlay(load_experiment(folder.config), moved))
-    problem = build(registry.find("problem", str(choice(config, "problem"))), config, "problem")
+    problem, encoding = (
+        build(registry.find(group, str(choice(config, group))), config, group)
+        for group in ("problem", "encoding")
+    )
     try:
-        return _rescore(folder, problem.as_planned(), summary)
+        return _rescore(folder, encoding.pose(problem.as_planned()), summary)
     except ObjectiveError as error:
         raise MismatchError(str(error)) from error
 

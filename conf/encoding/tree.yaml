@@ -1,0 +1,13 @@
+plugin:
+  target: evorun.encodings.trees.code:TreeCode
+  summary: Typed syntax trees (Koza 1992)
+  spaces: [models]
+  genomes: [tree]
+  prefers: {selection: tournament, crossover: subtree, mutation: mixed}
+
+max_size: 100  # nodes in each tree
+max_depth: 17
+initialisation: ramped  # or full, grow, uniform
+initial_depth: 6
+defined_functions: null  # null is 2 where all the functions are gates, and 0 otherwise
+function_arguments: 2

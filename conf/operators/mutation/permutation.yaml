@@ -1,0 +1,6 @@
+plugin:
+  target: evorun.operators.trees.mutation:Permutation
+  summary: Exchange a function's operands
+  genomes: [tree]
+
+rate: 0.3  # for each genome

@@ -1,0 +1,18 @@
+plugin:
+  target: evorun.problems.learning.tables:Classification
+  summary: Predict the class in a column of your table
+  spaces: [models]
+  offers: [examples, arithmetic]
+  prefers: {algorithm: gp}
+
+file: null  # a table: text with any usual separator, or a workbook
+target: null  # a column's name, or its position from 1; null is the last
+ignore: []  # columns to leave out
+header: null  # whether the first row has names; null tells from the table
+split: [0.6, 0.2, 0.2]  # train, validation and test, as fractions or counts of rows
+shuffle: true  # false splits in the file's order
+instance: 0  # seeds the shuffle
+test_file: null  # test rows from another table
+functions: null  # for programs; null is [add, sub, mul, div, square, sqrt, pow, exp, log, sin, cos]
+definitions: null  # your own functions of a, b and c, such as {bell: exp(-a**2)}
+size_penalty: 0.001  # the share by which each node raises a model's error, when one is chosen

@@ -1,0 +1,16 @@
+plugin:
+  target: evorun.problems.learning.series:MackeyGlass
+  summary: Forecast a chaotic series (Mackey and Glass 1977)
+  spaces: [models]
+  offers: [examples, arithmetic]
+  prefers: {algorithm: memetic_gp}
+
+delay: 17
+start: 118  # the time of the first row
+lags: [0, 6, 12, 18]
+step: 6
+horizons: [90]  # further ones to test, by feeding forecasts back
+split: [500, 0, 500]  # train, validation and test in time order
+functions: null  # for programs; null is [add, sub, mul, div, square, sqrt, pow, exp, log, sin, cos]
+definitions: null  # your own functions of a, b and c, such as {bell: exp(-a**2)}
+size_penalty: 0.001  # the share by which each node raises a model's error, when one is chosen

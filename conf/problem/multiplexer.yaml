@@ -1,0 +1,11 @@
+plugin:
+  target: evorun.problems.learning.puzzles:Multiplexer
+  summary: The data bit that the address bits point to
+  spaces: [models]
+  offers: [examples]
+  prefers: {algorithm: gp}
+
+bits: 11  # 3, 6, 11, 20, 37 or 70; the last two are sampled
+functions: null  # for programs; null is [and, or, not, if]
+definitions: null  # your own functions of a, b and c, such as {bell: exp(-a**2)}
+size_penalty: 0.0  # the share by which each node raises a model's error, when one is chosen

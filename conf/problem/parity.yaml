@@ -1,0 +1,12 @@
+plugin:
+  target: evorun.problems.learning.puzzles:Parity
+  summary: Whether the count of ones is even
+  spaces: [models]
+  offers: [examples]
+  prefers: {algorithm: gp}
+
+bits: 5
+even: true
+functions: null  # for programs; null is [and, or, nand, nor]
+definitions: null  # your own functions of a, b and c, such as {bell: exp(-a**2)}
+size_penalty: 0.0  # the share by which each node raises a model's error, when one is chosen

@@ -1,0 +1,18 @@
+plugin:
+  target: evorun.problems.learning.series:Series
+  summary: Forecast your own series
+  spaces: [models]
+  offers: [examples, arithmetic]
+  prefers: {algorithm: memetic_gp}
+
+file: null  # a table, in time order or with a column of times
+target: null  # a column's name, or its position from 1; null is the last
+time: null  # the column to sort by; null is the first, if it holds dates or falling numbers
+header: null  # whether the first row has names; null tells from the table
+lags: 8  # the inputs: so many latest values, or a list of how far back each lies
+step: 1  # how far ahead to forecast
+horizons: []  # further ones to test, by feeding forecasts back
+split: [0.6, 0.2, 0.2]  # train, validation and test in time order, as fractions or counts of rows
+functions: null  # for programs; null is [add, sub, mul, div, square, sqrt, pow, exp, log, sin, cos]
+definitions: null  # your own functions of a, b and c, such as {bell: exp(-a**2)}
+size_penalty: 0.001  # the share by which each node raises a model's error, when one is chosen

@@ -1,0 +1,10 @@
+plugin:
+  target: evorun.problems.learning.puzzles:TwoSpiral
+  summary: Tell two intertwined spirals apart
+  spaces: [models]
+  offers: [examples, arithmetic]
+  prefers: {algorithm: memetic_gp}
+
+functions: null  # for programs; null is [add, sub, mul, div, square, sqrt, pow, exp, log, sin, cos]
+definitions: null  # your own functions of a, b and c, such as {bell: exp(-a**2)}
+size_penalty: 0.0  # the share by which each node raises a model's error, when one is chosen

@@ -1,0 +1,330 @@
+"""Genetic programming in which every child has its constants fitted (Kommenda et al. 2020).
+
+The population is in tiers of size, and a child competes only within its own, as in MAP-Elites
+(Mouret and Clune 2015). So short formulas live on beside accurate ones, and there is no bloat.
+"""
+
+from typing import Annotated, Self
+
+import numpy as np
+from pydantic import Field
+
+from evorun.algorithms.programs.fitting import CORE
+from evorun.algorithms.programs.sizes import SizeLog, TreeMethod, log_sizes
+from evorun.algorithms.programs.tidying import simplify
+from evorun.algorithms.programs.workshop import (
+    Workshop,
+    core_start,
+    make_scaled,
+    train,
+    vary,
+    workshop_for,
+)
+from evorun.compiled import Array, Routine, Several, Struct, Word, inline, kernel
+from evorun.compiled.parallel import Team, for_each
+from evorun.encodings.trees.grammar import ROOT
+from evorun.encodings.trees.space import Trees, trees_of
+from evorun.engine.interfaces import (
+    CONVERGED,
+    GENERATION_END,
+    AlgorithmState,
+    Encoding,
+    Problem,
+    Space,
+    Task,
+)
+from evorun.engine.population import (
+    Population,
+    copy_genes,
+    copy_member,
+    draw_members,
+    has_failed,
+    is_better,
+    rank_members,
+)
+from evorun.engine.random import Stream, below, next_word, reseed
+from evorun.errors import MisfitError
+from evorun.learning.examples import Examples
+from evorun.programs import primitives as op
+from evorun.settings import Count, PopulationSize, Whole
+
+TIER_MEMBERS = 8
+# Two costs this close belong to one formula, however it is written.
+SAME_COST = 1e-4
+FIRST_OPEN_TIERS = 6
+CHANGE_COUNTS = np.repeat(np.arange(4), [1, 40, 8, 1])
+FAIR_GAIN = 0.99
+SHRINKING_GENERATIONS = 25
+# As a share of the targets' variance.
+CLOSE = 3e-4
+PATIENCE_WHEN_CLOSE, PATIENCE_GROWTH = 0.25, 1.05
+DEFAULT_ROWS = 3 * 10**8
+
+
+class _Brood(Struct):
+    """What the threads share while they make a batch."""
+
+    shops: Several[Workshop]
+    batch: Population
+    population: Population
+    # By a core's size. A tier's members are those from its start up to the next one's.
+    tiers: Array
+    starts: Array
+    # By member of the batch: its squared error on the fitting rows.
+    misfits: Array
+    # By tier: the error to beat to enter it, and to lead it and all below.
+    to_enter: Array
+    to_lead: Array
+    seed: Word = Word(0)
+    open_tiers: int = 0
+    pieces: int = 1
+
+
+@inline
+def _tier_of(brood: _Brood, tree: Array) -> int:
+    return int(brood.tiers[tree[0] + ROOT - core_start(brood.shops[0].tidier.symbols, tree)])
+
+
+@inline
+def _choose_parent(brood: _Brood, rng: Stream) -> int:
+    """The better of two in an open tier."""
+    tier, group = below(rng, brood.open_tiers), brood.population
+    start, count = brood.starts[tier], brood.starts[tier + 1] - brood.starts[tier]
+    one, other = start + below(rng, count), start + below(rng, count)
+    return int(other if is_better(group, other, group, one) else one)
+
+
+@kernel
+def _make_child(brood: _Brood, shop: Workshop, child: int) -> float:
+    rng, tree, genomes = shop.rng, brood.batch.genomes[child], brood.population.genomes
+    reseed(rng, brood.seed, child)
+    parent = genomes[_choose_parent(brood, rng)]
+    copy_genes(parent, tree)
+    # A starting tree may never have been fitted, so one child in a few is not varied.
+    for _ in range(CHANGE_COUNTS[below(rng, len(CHANGE_COUNTS))]):
+        if make_scaled(shop, tree):
+            simplify(shop.tidier, tree, CORE)
+            make_scaled(shop, tree)
+            vary(shop, tree, genomes[_choose_parent(brood, rng)])
+    if not make_scaled(shop, tree):
+        copy_genes(parent, tree)
+        return np.inf
+    tier = _tier_of(brood, tree)
+    return train(shop, tree, brood.to_enter[tier], brood.to_lead[tier])
+
+
+@kernel
+def _make_piece(brood: _Brood, piece: int) -> None:
+    for child in range(piece, brood.batch.size, brood.pieces):
+        brood.misfits[child] = _make_child(brood, brood.shops[piece], child)
+
+
+class _Log(SizeLog):
+    restarts: int = 0
+
+
+class MemeticState(AlgorithmState):
+    brood: _Brood
+    team: Team
+    make_piece: Routine
+    sample: Routine
+    # Infinite for a starting tree, which any child replaces.
+    misfits: Array
+    child_misfits: Array
+    ranked: Array
+    # Generations since the last start, and since its least error last fell by a fair share.
+    age: int = 0
+    idle: int = 0
+    record: float = np.inf
+    perfect_size: int = 0
+    since_perfect: int = 0
+    opening_every: int
+    restart_after: int
+    log: _Log
+
+
+@inline
+def _set_bars(state: MemeticState) -> None:
+    brood, least = state.brood, np.inf
+    for tier in range(len(brood.to_enter)):
+        brood.to_enter[tier] = 0.0
+        for member in range(brood.starts[tier], brood.starts[tier + 1]):
+            brood.to_enter[tier] = max(brood.to_enter[tier], state.misfits[member])
+            least = min(least, state.misfits[member])
+        brood.to_lead[tier] = least * (1.0 - 2.0 * SAME_COST)
+    state.idle += 1
+    if least < FAIR_GAIN * state.record:
+        state.record, state.idle = least, 0
+
+
+@inline
+def _is_stuck(state: MemeticState) -> bool:
+    """Where a law is nearly met, larger trees only patch the wrong one, and do so without end."""
+    patience = PATIENCE_WHEN_CLOSE * state.restart_after * PATIENCE_GROWTH**state.log.restarts
+    is_close = state.record < CLOSE * state.brood.shops[0].total
+    return state.restart_after > 0 and (
+        state.idle >= state.restart_after or (is_close and state.age >= patience)
+    )
+
+
+@inline
+def _is_finished(state: MemeticState) -> bool:
+    """Once no smaller perfect tree has been found for a while."""
+    group, shop = state.population, state.brood.shops[0]
+    state.since_perfect += state.perfect_size > 0
+    for member in range(group.size):
+        exact = state.misfits[member] <= shop.exact_floor
+        if exact and not 0 < state.perfect_size <= group.genomes[member, 0]:
+            state.perfect_size, state.since_perfect = group.genomes[member, 0], 0
+    return state.since_perfect >= SHRINKING_GENERATIONS
+
+
+@kernel
+def _admit(state: MemeticState, child: int) -> None:
+    """In place of its tier's worst, or of its own double if that is longer."""
+    brood, batch, group, misfits = state.brood, state.batch, state.population, state.misfits
+    tier, cost = _tier_of(brood, batch.genomes[child]), batch.costs[child, 0]
+    worst = brood.starts[tier]
+    for member in range(brood.starts[tier + 1]):
+        is_double = abs(group.costs[member, 0] - cost) <= SAME_COST * cost
+        if is_double and misfits[member] < np.inf:
+            if member < brood.starts[tier] or group.genomes[member, 0] <= batch.genomes[child, 0]:
+                return
+            worst, cost = member, -np.inf
+        elif member > worst and cost > -np.inf and misfits[worst] < np.inf:
+            worst = (
+                member
+                if misfits[member] == np.inf or is_better(group, worst, group, member)
+                else worst
+            )
+    if cost == -np.inf or misfits[worst] == np.inf or is_better(batch, child, group, worst):
+        copy_member(batch, child, group, worst)
+        misfits[worst] = brood.misfits[child]
+
+
+class MemeticGP(TreeMethod):
+    population: PopulationSize
+    iterations: Annotated[Whole, Field(le=1000)]
+    fitting_rows: Annotated[Count, Field(le=100_000)]
+    opening_every: Whole
+    restart_after: Whole
+
+    inner_work = shrinks_models = True
+
+    def shaped(self, encoding: Encoding) -> Encoding:
+        return super().shaped(encoding).model_copy(update={"defined_functions": 0})
+
+    def suited_to(self, problem: Problem) -> Self:
+        if problem.capability("examples").schema.outputs > 1:
+            raise MisfitError("algorithm=memetic_gp takes at most two classes. Try algorithm=gp.")
+        return self
+
+    def fitted_to(self, space: Space) -> Self:
+        trees = trees_of(space)
+        if not {op.ADD, op.MUL} <= {s.word for s in trees.symbols} or trees.branches[0].kind:
+            raise MisfitError(
+                "algorithm=memetic_gp needs add and mul in problem.functions, and 'if' beside any "
+                "comparison. Try algorithm=gp."
+            )
+        if trees.settings.max_size < CORE or trees.settings.max_depth < 2:
+            raise MisfitError(
+                f"algorithm=memetic_gp needs max_size {CORE} and max_depth 2, or more."
+            )
+        return self
+
+    @property
+    def generation_size(self) -> int:
+        return self.population
+
+    @property
+    def max_threads(self) -> int:
+        return self.population
+
+    def default_evaluations(self, problem: Problem, local_search: bool) -> int:
+        rows = min(len(problem.capability("examples").train), self.fitting_rows)
+        return DEFAULT_ROWS // max(rows, 300)
+
+    def _brood(self, task: Task, trees: Trees, batch: Population) -> _Brood:
+        examples: Examples = task.capability("examples")
+        rows = examples.mixed
+        sample, counts = task.capability("sample") or (None, None)
+        if sample and self.fitting_rows < counts.sum():
+            sample.blocks = int(-(-self.fitting_rows // counts[0]))
+            rows = rows[: counts[: sample.blocks].sum()]
+        largest = trees.settings.max_size
+        count = max(1, min(self.population // TIER_MEMBERS, largest - CORE))
+        # The smallest sizes have a tier each, and larger ones share.
+        limits = np.maximum(np.geomspace(1, largest, count + 1)[1:], 2 + np.arange(count))
+        limits = np.maximum(limits, (largest * np.linspace(0, 1, count + 1) ** 1.7)[1:])
+        return _Brood(
+            shops=Several(
+                workshop_for(trees, examples, rows, self.iterations) for _ in range(task.cores)
+            ),
+            batch=batch,
+            population=task.population(self.population),
+            tiers=np.minimum(np.searchsorted(limits, np.arange(largest + 1)), count - 1),
+            starts=np.arange(count + 1) * self.population // count,
+            misfits=np.zeros(self.population),
+            to_enter=np.zeros(count),
+            to_lead=np.zeros(count),
+        )
+
+    def init(self, task: Task) -> MemeticState:
+        batch = task.starting_batch(self.population)
+        brood = self._brood(task, trees_of(task.space), batch)
+        return MemeticState(
+            rng=task.rng,
+            batch=batch,
+            population=brood.population,
+            brood=brood,
+            team=task.team,
+            make_piece=Routine(_make_piece, brood).link(0),
+            sample=task.sampler(),
+            misfits=np.full(self.population, np.inf),
+            child_misfits=brood.misfits,
+            ranked=np.zeros(self.population, np.int64),
+            opening_every=self.opening_every,
+            restart_after=self.restart_after,
+            log=_Log(),
+        )
+
+    @staticmethod
+    @kernel
+    def ask(state: MemeticState) -> None:
+        brood, tiers = state.brood, len(state.brood.to_enter)
+        _set_bars(state)
+        if _is_stuck(state) and not state.perfect_size:
+            state.log.restarts += 1
+            draw_members(state.sample, state.rng, state.batch, 0)
+            state.misfits.fill(np.inf)
+            state.age, state.idle, state.record = 0, 0, np.inf
+        if state.age:
+            gradual = state.opening_every and not state.perfect_size
+            opened = state.age // state.opening_every if gradual else tiers
+            brood.open_tiers = min(tiers, FIRST_OPEN_TIERS + opened)
+            brood.seed, brood.pieces = next_word(state.rng), state.team.threads
+            for_each(state.team, state.make_piece, brood.pieces)
+
+    @staticmethod
+    @kernel
+    def tell(state: MemeticState) -> int:
+        batch, group, shop = state.batch, state.population, state.brood.shops[0]
+        if state.age == 0:
+            # The best come first, where the first parents are drawn.
+            rank_members(batch, state.ranked, False)
+            for place in range(batch.size):
+                copy_member(batch, state.ranked[place], group, place)
+            group.size = batch.size
+        for child in range(batch.size if state.age else 0):
+            if state.child_misfits[child] < np.inf and not has_failed(batch, child):
+                if state.child_misfits[child] < shop.floor:
+                    # The engine's float32 cannot rank these.
+                    misfit = max(state.child_misfits[child], shop.exact_floor)
+                    batch.costs[child, 0] = np.sqrt(misfit / shop.total)
+                _admit(state, child)
+        state.age += 1
+        log_sizes(state.log, shop.surgery.grammar, group)
+        return CONVERGED if _is_finished(state) else GENERATION_END
+
+    def logged(self, state: MemeticState) -> Struct:
+        return state.log

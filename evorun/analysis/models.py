@@ -1,0 +1,23 @@
+"""Reading back the model that a run saved."""
+
+from pathlib import Path
+
+from pydantic import TypeAdapter, ValidationError
+
+from evorun.errors import InputError
+from evorun.learning.model import Model
+from evorun.programs.model import ProgramModel
+from evorun.records.files import read_record
+
+AnyModel = ProgramModel
+
+
+def read_model(path: Path) -> Model:
+    try:
+        model: Model = TypeAdapter(AnyModel).validate_python(read_record(path, "model")["model"])
+        model.check()
+    except ValidationError as error:
+        raise InputError(f"{path} is not a model: {error.errors()[0]['msg']}.") from error
+    except ValueError as error:
+        raise InputError(f"{path} is not a model: {error}.") from error
+    return model

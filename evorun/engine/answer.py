@@ -1,0 +1,44 @@
+"""What a search has found, as it is saved."""
+
+from typing import Any, NamedTuple
+
+from evorun.engine.fronts import FRONT_FILE, front_table
+from evorun.engine.interfaces import Algorithm
+from evorun.engine.scoring import objective_sign
+from evorun.engine.search import Search
+
+
+class Answer(NamedTuple):
+    solution: Any
+    # For `best/`, by name.
+    files: dict[str, str]
+    metrics: dict[str, Any]
+    # Further keys of solution.json.
+    particulars: dict[str, Any]
+
+
+def _front(search: Search) -> Answer:
+    problem, (points, objectives) = search.problem, search.front
+    solutions = list(map(problem.solution, points))
+    reference = (objective_sign(problem) * search.ledger.reference).tolist()
+    metrics: dict[str, Any] = {"front_size": len(points)}
+    if problem.reference_point is None:
+        metrics["reference_point"] = " ".join(f"{value:.6g}" for value in reference)
+    files = {FRONT_FILE: front_table(solutions, objectives)}
+    return Answer(solutions, files, metrics, {"reference": reference})
+
+
+def answer_of(search: Search, algorithm: Algorithm) -> Answer:
+    problem = search.problem
+    if problem.objectives > 1:
+        return _front(search)
+    point = search.best_point
+    files = problem.artifacts(point) | problem.shortlist_artifacts([*search.shortlist, point])
+    files |= search.encoding.artifacts(problem.space, search.ledger.best.genomes[0])
+    details = problem.details(point)
+    return Answer(
+        problem.solution(point),
+        files | algorithm.artifacts(search.state),
+        problem.metrics(point),
+        {"details": details} if details else {},
+    )

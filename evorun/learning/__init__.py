@@ -1,0 +1,1 @@
+"""What all learning tasks and all kinds of model have in common."""

@@ -1,0 +1,88 @@
+"""A learning task: rows of inputs and targets, split three ways."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Annotated, Any, ClassVar
+
+import numpy as np
+from pydantic import Field
+
+from evorun.compiled import Array, Routine
+from evorun.engine.interfaces import Problem, Space
+from evorun.learning.examples import Examples, Rows
+from evorun.learning.schema import Schema
+from evorun.settings import NonNegative
+
+Predictor = Callable[[Array], Array]
+
+
+@dataclass(frozen=True, eq=False)
+class Data:
+    schema: Schema
+    train: Rows
+    validation: Rows
+    test: Rows
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def splits(self) -> dict[str, Rows]:
+        named = {"train": self.train, "validation": self.validation, "test": self.test}
+        return {name: rows for name, rows in named.items() if len(rows)}
+
+
+class Models(Space):
+    """Stands in until an encoding says what kind of model is sought."""
+
+    kind = "models"
+    dtype = np.float64
+
+    def sampler(self) -> Routine:
+        raise NotImplementedError
+
+    diversity = sampler
+
+    def from_values(self, values: Sequence[float]) -> Array:
+        raise NotImplementedError
+
+
+def measures(schema: Schema, predictions: Array, targets: Array) -> dict[str, float]:
+    """NaN where the targets do not vary, or a value is undefined."""
+    if schema.classes:
+        return {"error_rate": float(np.mean(predictions != targets))}
+    with np.errstate(all="ignore"):
+        varies = targets.min() < targets.max()
+        unexplained = np.mean((predictions - targets) ** 2) / targets.var() if varies else np.nan
+    return {"r2": float(1 - unexplained), "nrmse": float(np.sqrt(unexplained))}
+
+
+class LearningTask(Problem):
+    functions: Annotated[list[str], Field(min_length=1, max_length=200)] | None
+    definitions: Annotated[dict[str, str], Field(max_length=100)] | None
+    size_penalty: NonNegative
+
+    usual_functions: ClassVar[str] = "add sub mul div square sqrt pow exp log sin cos"
+
+    def load(self) -> Data:
+        raise NotImplementedError
+
+    @cached_property
+    def data(self) -> Data:
+        return self.load()
+
+    @cached_property
+    def examples(self) -> Examples:
+        return Examples(self.data.schema, self.data.train, self.data.validation)
+
+    def prepare(self) -> None:
+        _ = self.examples
+
+    @property
+    def space(self) -> Space:
+        return Models(1)
+
+    def notes(self) -> list[str]:
+        return self.data.notes
+
+    def further_metrics(self, predict: Predictor) -> dict[str, Any]:
+        return {}

@@ -1,0 +1,1 @@
+"""Variation of trees. Every offspring keeps its types and the limits of size and depth."""

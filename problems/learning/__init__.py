@@ -1,0 +1,1 @@
+"""Learning tasks: a model is sought that maps inputs to targets."""

@@ -1,0 +1,54 @@
+"""What the learning tasks share: their pictures, and the split of their rows."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import numpy as np
+from pydantic import Field
+
+from evorun.compiled import Array
+from evorun.errors import InputError
+from evorun.learning.task import LearningTask
+from evorun.settings import NonNegative
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+Split = Annotated[list[NonNegative], Field(min_length=1, max_length=3)]
+MAX_CELLS = 100_000_000
+
+
+def split_rows(order: Array, split: list[float]) -> list[Array]:
+    """The training, validation and test rows."""
+    parts = np.array([*split, 0, 0][:3])
+    if parts.max() <= 1 and parts.sum() <= 1 + 1e-9:
+        ends = np.rint(parts.cumsum() * len(order))
+    elif (parts % 1).any():
+        raise InputError(
+            f"problem.split={split} must be fractions that add up to at most 1, or counts of rows."
+        )
+    elif (ends := parts.cumsum())[-1] > len(order):
+        raise InputError(f"problem.split asks for {ends[-1]:.0f} rows, but there are {len(order)}.")
+    if ends[0] < 2:
+        raise InputError(f"problem.split leaves {ends[0]:.0f} of {len(order)} rows to train on.")
+    return np.split(order, ends.astype(int))[:3]
+
+
+def check_size(rows: int, inputs: int) -> None:
+    if rows * inputs > MAX_CELLS:
+        raise InputError(
+            f"{rows:,} rows of {inputs:,} inputs are past the limit of {MAX_CELLS:,} values."
+        )
+
+
+def check_varies(targets: Array, name: str) -> None:
+    if targets.min() == targets.max():
+        raise InputError(f"{name} is the same in every training row, so there is nothing to learn.")
+
+
+class PicturedTask(LearningTask):
+    @classmethod
+    def pictures(cls, best: Path) -> dict[str, "Figure"]:
+        from evorun.problems.learning.pictures import draw_all  # Imports matplotlib.
+
+        return draw_all(best)
