@@ -5,9 +5,9 @@ plugin:
   genomes: [tree]
   prefers: {selection: tournament, crossover: subtree, mutation: mixed}
 
-max_size: 100  # nodes in each tree
+max_size: null  # nodes in each tree; null is 150, and 30 with defined functions
 max_depth: 17
 initialisation: ramped  # or full, grow, uniform
 initial_depth: 6
-defined_functions: null  # null is 2 where all the functions are gates, and 0 otherwise
+defined_functions: null  # null is 2 for parity, and 0 otherwise
 function_arguments: 2

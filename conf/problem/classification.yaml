@@ -2,7 +2,7 @@ plugin:
   target: evorun.problems.learning.tables:Classification
   summary: Predict the class in a column of your table
   spaces: [models]
-  offers: [examples, arithmetic]
+  offers: [examples, arithmetic, classes]
   prefers: {algorithm: gp}
 
 file: null  # a table: text with any usual separator, or a workbook
@@ -15,4 +15,4 @@ instance: 0  # seeds the shuffle
 test_file: null  # test rows from another table
 functions: null  # for programs; null is [add, sub, mul, div, square, sqrt, pow, exp, log, sin, cos]
 definitions: null  # your own functions of a, b and c, such as {bell: exp(-a**2)}
-size_penalty: 0.001  # the share by which each node raises a model's error, when one is chosen
+size_penalty: 0.0005  # the share by which each node raises a model's error, when one is chosen

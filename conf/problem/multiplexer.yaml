@@ -2,7 +2,7 @@ plugin:
   target: evorun.problems.learning.puzzles:Multiplexer
   summary: The data bit that the address bits point to
   spaces: [models]
-  offers: [examples]
+  offers: [examples, classes]
   prefers: {algorithm: gp}
 
 bits: 11  # 3, 6, 11, 20, 37 or 70; the last two are sampled

@@ -2,7 +2,7 @@ plugin:
   target: evorun.problems.learning.puzzles:Parity
   summary: Whether the count of ones is even
   spaces: [models]
-  offers: [examples]
+  offers: [examples, classes]
   prefers: {algorithm: gp}
 
 bits: 5

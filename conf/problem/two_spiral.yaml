@@ -2,7 +2,7 @@ plugin:
   target: evorun.problems.learning.puzzles:TwoSpiral
   summary: Tell two intertwined spirals apart
   spaces: [models]
-  offers: [examples, arithmetic]
+  offers: [examples, arithmetic, classes]
   prefers: {algorithm: memetic_gp}
 
 functions: null  # for programs; null is [add, sub, mul, div, square, sqrt, pow, exp, log, sin, cos]

@@ -1,15 +1,17 @@
 """Reading back the model that a run saved."""
 
 from pathlib import Path
+from typing import Annotated
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import Field, TypeAdapter, ValidationError
 
 from evorun.errors import InputError
 from evorun.learning.model import Model
 from evorun.programs.model import ProgramModel
 from evorun.records.files import read_record
+from evorun.rules.model import RuleModel
 
-AnyModel = ProgramModel
+AnyModel = Annotated[ProgramModel | RuleModel, Field(discriminator="kind")]
 
 
 def read_model(path: Path) -> Model:

@@ -61,6 +61,14 @@ def expected_running_time(hits: Numbers, spent: Numbers) -> float:
     return float(np.minimum(hits, spent).sum() / successes) if successes else np.inf
 
 
+def computational_effort(hits: Numbers) -> float:
+    """Koza (1992): the fewest evaluations, in runs of one length, for a 99% chance of success."""
+    lengths = np.sort(hits[np.isfinite(hits)])
+    failures = 1 - np.arange(1, len(lengths) + 1) / len(hits)
+    runs = np.ceil(np.log(0.01) / np.log(np.maximum(failures, 0.01)) - 1e-9)
+    return float((lengths * runs).min(initial=np.inf))
+
+
 @dataclass(frozen=True)
 class Goal:
     """What counts as success on one problem, as costs."""

@@ -58,7 +58,7 @@ def _values(key: str, text: str, multirun: bool) -> list[Any]:
     if is_path_key(key) or (file_and_name(text) and "," not in text):
         return _paths(key, text, multirun)
     # Hydra's grammar would take a formula for one of its own functions.
-    if key == "problem.expression" or key.startswith("problem.definitions."):
+    if key in ("problem.expression", "problem.pattern") or key.startswith("problem.definitions."):
         texts = _OUTER_COMMA.split(text) if multirun else [text]
         return [literal(_unquoted(each)) for each in texts]
     if key == "schemata.patterns":

@@ -251,7 +251,7 @@ def make_plan(config: Layer, loaded: LoadedProblems) -> Plan:
     if isinstance(encoding, RealCode):
         repair = plugins.get(METHOD, plugins["algorithm"]).prefers.get("repair", USUAL_REPAIR)
         parts["encoding"] = encoding = encoding.with_defaults(repair=repair)
-    parts["encoding"] = encoding = parts["algorithm"].shaped(encoding)
+    parts["encoding"] = encoding = parts["algorithm"].shaped(encoding).suited_to(problem)
     problem = encoding.pose(problem)
     space = encoding.genome_space(problem.space)
     parts |= _fitted(parts, plugins, problem, space)
@@ -259,8 +259,7 @@ def make_plan(config: Layer, loaded: LoadedProblems) -> Plan:
     usual = parts["algorithm"].default_evaluations(problem, LOCAL_SEARCH in operators)
     # There must be time to recover from the last change.
     usual = max([usual, *(2 * at for at in problem.change_times)])
-    if not parts["algorithm"].shrinks_models:
-        termination = termination.with_defaults(target=problem.default_target)
+    termination = termination.with_defaults(target=parts["algorithm"].default_target(problem))
     parts["termination"] = termination = _with_budget(termination, usual)
     parts["algorithm"] = algorithm = _with_horizon(parts["algorithm"], termination, usual)
     initial = _starting_genomes(options.initial, problem, encoding, algorithm.starting_size)

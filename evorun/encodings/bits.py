@@ -6,6 +6,7 @@ import numpy as np
 
 from evorun.compiled import Array, Routine, Struct, kernel
 from evorun.engine.interfaces import Space
+from evorun.engine.population import mismatch_share
 from evorun.engine.random import WORD_BITS, Stream, has_bit, next_word
 
 
@@ -15,18 +16,6 @@ def _sample(_: Struct, rng: Stream, bits: Array) -> None:
         word, block = next_word(rng), bits[start : start + WORD_BITS]
         for position in range(len(block)):
             block[position] = has_bit(word, position)
-
-
-@kernel
-def mismatch_share(_: Struct, genomes: Array, best: Array) -> float:
-    total = 0
-    for member in range(len(genomes)):
-        # Narrow sums fit more bits in a vector.
-        unlike = np.uint32(0)
-        for position in range(len(best)):
-            unlike = np.uint32(unlike + (genomes[member, position] != best[position]))
-        total += int(unlike)
-    return total / genomes.size
 
 
 class Bits(Space):

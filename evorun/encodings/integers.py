@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from evorun.compiled import Array, Routine, Struct, inline, kernel
-from evorun.encodings.bits import mismatch_share
 from evorun.encodings.reals import Box, Boxed
+from evorun.engine.population import mismatch_share
 from evorun.engine.random import Stream, below
 
 

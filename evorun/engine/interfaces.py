@@ -26,6 +26,10 @@ LOCAL_SEARCH_COST = 100
 class Encoding(Settings):
     """Maps genomes to a problem's points. This base is the direct encoding."""
 
+    def suited_to(self, problem: Problem) -> Self:
+        """Fill in the settings that depend on the problem."""
+        return self
+
     def pose(self, problem: Problem) -> Problem:
         """A learning task has points only once the encoding says what kind of model they are."""
         return problem
@@ -128,8 +132,6 @@ class Algorithm(Part):
     # Whether it uses the local search itself. If not, the engine applies it to each batch.
     applies_local_search: ClassVar[bool] = False
     moves_one_point: ClassVar[bool] = False
-    # Whether it goes on past a perfect model, for a smaller one, and then stops by itself.
-    shrinks_models: ClassVar[bool] = False
 
     @property
     def generation_size(self) -> int:
@@ -156,6 +158,9 @@ class Algorithm(Part):
 
     def default_evaluations(self, problem: Problem, local_search: bool) -> int:
         return max(1, problem.default_evaluations // (LOCAL_SEARCH_COST if local_search else 1))
+
+    def default_target(self, problem: Problem) -> float | None:
+        return problem.default_target
 
     @property
     def max_threads(self) -> int:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from evorun.compiled import Array, Routine, State, Word, inline, kernel
+from evorun.compiled import Array, Routine, State, Struct, Word, inline, kernel
 from evorun.engine.random import Stream
 
 # An unsigned index spares the test for a negative one.
@@ -157,3 +157,15 @@ def rank_members(group: Population, ranked: Array, worst_first: bool) -> None:
     for last in range(count - 1, 0, -1):
         ranked[0], ranked[last] = ranked[last], ranked[0]
         _sift_down(group, ranked, last, 0, worst_first)
+
+
+@kernel
+def mismatch_share(_: Struct, genomes: Array, best: Array) -> float:
+    total = 0
+    for member in range(len(genomes)):
+        # Narrow sums fit more bits in a vector.
+        unlike = np.uint32(0)
+        for position in range(len(best)):
+            unlike = np.uint32(unlike + (genomes[member, position] != best[position]))
+        total += int(unlike)
+    return total / genomes.size

@@ -28,6 +28,7 @@ class Space(ABC):
     dtype: ClassVar[Any]
     # As config files name it.
     kind: ClassVar[str] = ""
+    usual_tournament: ClassVar[int] = 3
 
     @abstractmethod
     def sampler(self) -> Routine:

@@ -21,6 +21,14 @@ def _is_heading(row: Row) -> bool:
     return mostly_text and not _STARTS_LIKE_A_NUMBER.match(row.cells[0])
 
 
+def saved_solution(path: Path) -> list[tuple[int, Any]]:
+    """The one in a run's best/solution.json."""
+    try:
+        return [(1, json.loads(read_text(path))["solution"])]
+    except (ValueError, KeyError, TypeError, RecursionError) as error:
+        raise InputError(f"{path} must be the best/solution.json of a run.") from error
+
+
 def read_solutions(path: Path, length: int) -> list[tuple[int, list[Any]]]:
     """Each solution with its line. A run's best/solution.json counts as a file of one."""
     text = read_text(path)

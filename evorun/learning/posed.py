@@ -1,5 +1,6 @@
 """A learning task, once it is known what kind of model is sought."""
 
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from evorun.compiled import Array, Routine, Struct, inline, summing_kernel
 from evorun.engine.interfaces import Problem
 from evorun.errors import MisfitError
+from evorun.inputs.solutions import saved_solution
 from evorun.learning.examples import Blocks, Examples
 from evorun.learning.model import MODEL_FILE, Model
 from evorun.learning.task import LearningTask, measures
@@ -14,6 +16,8 @@ from evorun.records.files import csv_text, record_text
 
 FIT_FILE = "fit.csv"
 PICTURED_ROWS = 3000
+# Each size up to this has a tier of its own. Larger ones share tiers.
+FINE_TIERS, TIERS = 100, 128
 
 
 @summing_kernel
@@ -74,6 +78,11 @@ def judged_error(judge: Judge) -> float:
     return 0.0 if error < judge.rounding else error
 
 
+@inline
+def tier_of(size: int) -> int:
+    return int(min(size, FINE_TIERS + int(4 * np.log2(max(1, size / FINE_TIERS))), TIERS - 1))
+
+
 def task_of(problem: Problem) -> LearningTask:
     if not isinstance(problem, LearningTask):
         raise MisfitError("This encoding needs a learning task.")
@@ -105,6 +114,15 @@ class Posed(Problem):
     @property
     def best_possible(self) -> float | None:
         return self.task.best_possible
+
+    @property
+    def default_target(self) -> float | None:
+        """A few validation rows can all be classified right by luck."""
+        examples = self.examples
+        return None if examples.schema.classes and len(examples.validation) else 0.0
+
+    def starting_solutions(self, path: Path) -> list[tuple[int, Any]]:
+        return saved_solution(path)
 
     def metrics(self, point: Array) -> dict[str, Any]:
         return self.measured(self.model(point))

@@ -62,6 +62,7 @@ class LearningTask(Problem):
     size_penalty: NonNegative
 
     usual_functions: ClassVar[str] = "add sub mul div square sqrt pow exp log sin cos"
+    usual_defined_functions: ClassVar[int] = 0
 
     def load(self) -> Data:
         raise NotImplementedError

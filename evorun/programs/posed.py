@@ -15,7 +15,7 @@ from evorun.engine.problem import Confirmation, Sample
 from evorun.errors import InputError
 from evorun.inputs.text import read_text
 from evorun.learning.examples import Blocks
-from evorun.learning.posed import Posed, task_of
+from evorun.learning.posed import TIERS, Posed, task_of, tier_of
 from evorun.learning.task import Models, measures
 from evorun.programs.code import END, FIRST, MAX_NODES, SIZE, nodes_of, program_of
 from evorun.programs.model import ProgramModel
@@ -24,11 +24,9 @@ from evorun.programs.primitives import OUTPUT
 from evorun.programs.printing import formula_text, is_logical
 from evorun.programs.scoring import batch_scorer, final_scorer, outputs_of
 from evorun.programs.vocabulary import Vocabulary, vocabulary_of
-from evorun.records.files import csv_text, read_record
+from evorun.records.files import csv_text
 
 FRONT_FILE = "front.csv"
-# Each size up to this has a tier of its own. Larger ones share tiers.
-FINE_TIERS, TIERS = 100, 128
 CHECKED_ROWS = 2000
 # The default budget is this many rows evaluated, within limits.
 DEFAULT_ROWS, FEWEST_EVALUATIONS, MOST_EVALUATIONS = 10**9, 20_000, 1_000_000
@@ -50,8 +48,7 @@ def programs_of(space: Space) -> Programs:
 
 @kernel
 def _tier(_: Struct, program: Array) -> int:
-    size = program[SIZE]
-    return int(min(size, FINE_TIERS + int(4 * np.log2(max(1, size / FINE_TIERS))), TIERS - 1))
+    return tier_of(program[SIZE])
 
 
 class ProgramTask(Posed):
@@ -91,12 +88,6 @@ class ProgramTask(Posed):
         rows = self._training.inputs[:, 0].size
         return min(MOST_EVALUATIONS, max(FEWEST_EVALUATIONS, DEFAULT_ROWS // rows))
 
-    @property
-    def default_target(self) -> float | None:
-        """A few validation rows can all be classified right by luck."""
-        examples = self.examples
-        return None if examples.schema.classes and len(examples.validation) else 0.0
-
     def objective(self) -> Routine:
         return batch_scorer(self.examples, self._training, self.space.length, self._sample)
 
@@ -127,7 +118,7 @@ class ProgramTask(Posed):
     def starting_solutions(self, path: Path) -> list[tuple[int, Any]]:
         text = read_text(path)
         if text.lstrip().startswith("{"):
-            return [(1, read_record(path, "solution")["solution"])]
+            return super().starting_solutions(path)
         lines = enumerate(map(str.strip, text.split("\n")), start=1)
         if not (found := [(number, line) for number, line in lines if line[:1] not in "#"]):
             raise InputError(f"{path} holds no formulas. Write one a line.")

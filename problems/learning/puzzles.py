@@ -40,6 +40,7 @@ class Parity(Puzzle):
     even: bool
 
     usual_functions = "and or nand nor"
+    usual_defined_functions = 2
 
     def load(self) -> Data:
         cases = _cases(self.bits)

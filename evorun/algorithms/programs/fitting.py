@@ -37,6 +37,7 @@ MAX_CONSTANTS = 64
 RIDGE = 1e-30
 FIRST_DAMPING = 1e-4
 TRIALS = 3
+LEAST_FREE_SHARE = np.float32(0.03)
 
 
 class Fitter(Struct):
@@ -46,6 +47,8 @@ class Fitter(Struct):
     targets: Array
     weights: Array
     rows: int
+    # For classes: a row beyond a margin of 1 on the right side has no error.
+    hinged: bool
     # The inputs come first. A node's row is in `slots`.
     values: Array
     inputs: int
@@ -66,7 +69,7 @@ class Fitter(Struct):
     tolerance: float = 1e-3
 
 
-def fitter_for(lowering: Lowering, rows: Blocks, length: int) -> Fitter:
+def fitter_for(lowering: Lowering, rows: Blocks, length: int, hinged: bool) -> Fitter:
     (inputs,), dtype = rows.inputs, rows.inputs.dtype
     values = aligned_zeros((len(inputs) + length, inputs.shape[1]), dtype)
     values[: len(inputs)] = inputs
@@ -76,6 +79,7 @@ def fitter_for(lowering: Lowering, rows: Blocks, length: int) -> Fitter:
         targets=rows.targets[0, 0],
         weights=rows.weights[0, 0],
         rows=int(rows.counts[0]),
+        hinged=hinged,
         values=values,
         inputs=len(inputs),
         slots=np.zeros(length, np.int64),
@@ -106,6 +110,8 @@ def _misfit(fitter: Fitter) -> float:
     outputs, residuals = fitter.values[fitter.slots[fitter.root]], fitter.residuals
     for row in range(len(residuals)):
         residuals[row] = fitter.weights[row] * (fitter.targets[row] - outputs[row])
+    for row in range(len(residuals) if fitter.hinged else 0):
+        residuals[row] *= outputs[row] * fitter.targets[row] < 1
     misfit = dot(residuals, residuals)
     return misfit if misfit < np.inf else np.inf
 
@@ -172,7 +178,7 @@ def linearise(fitter: Fitter, everywhere: bool) -> None:
     reached[: tape[END]].fill(False)
     reached[fitter.root], seed = True, slopes[slope_slots[fitter.root]]
     for row in range(len(seed)):
-        seed[row] = fitter.weights[row]
+        seed[row] = fitter.weights[row] * ((fitter.residuals[row] != 0) | (not fitter.hinged))
     for place in range(tape[END] - 1, FIRST - 1, -1):
         word, above = tape[place], slopes[slope_slots[place]]
         if not reached[place] and (everywhere or fitter.moving[place]):
@@ -237,3 +243,33 @@ def has_pole(fitter: Fitter) -> bool:
             if 0 < positive < len(divisor):
                 return True
     return False
+
+
+@summing_kernel
+def left_out_misfit(fitter: Fitter) -> float:
+    """The squared error if each row were left out of the fit (Allen 1974), to first order.
+
+    It exposes a constant that serves only a row or two.
+    """
+    linearise(fitter, False)
+    if not factorise(fitter.equations, 1e-5, RIDGE):
+        return np.inf
+    slopes, factor, free_share = (
+        fitter.slopes,
+        fitter.equations.factor,
+        fitter.slopes[MAX_CONSTANTS],
+    )
+    free_share.fill(1)
+    for number in range(fitter.count):
+        own = slopes[number]
+        for earlier in range(number):
+            other, weight = slopes[earlier], np.float32(factor[number, earlier])
+            for row in range(len(own)):
+                own[row] -= weight * other[row]
+        weight = np.float32(1.0 / factor[number, number])
+        for row in range(len(own)):
+            own[row] *= weight
+            free_share[row] -= own[row] * own[row]
+    for row in range(len(free_share)):
+        free_share[row] = fitter.residuals[row] / max(free_share[row], LEAST_FREE_SHARE)
+    return dot(free_share, free_share)

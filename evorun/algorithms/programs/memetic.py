@@ -110,7 +110,11 @@ def _make_child(brood: _Brood, shop: Workshop, child: int) -> float:
         copy_genes(parent, tree)
         return np.inf
     tier = _tier_of(brood, tree)
-    return train(shop, tree, brood.to_enter[tier], brood.to_lead[tier])
+    misfit = train(shop, tree, brood.to_enter[tier], brood.to_lead[tier])
+    if misfit == np.inf:
+        # It must not be taken for a record, on its training error alone.
+        copy_genes(parent, tree)
+    return misfit
 
 
 @kernel
@@ -173,7 +177,7 @@ def _is_finished(state: MemeticState) -> bool:
     group, shop = state.population, state.brood.shops[0]
     state.since_perfect += state.perfect_size > 0
     for member in range(group.size):
-        exact = state.misfits[member] <= shop.exact_floor
+        exact = state.misfits[member] <= shop.exact_floor and not shop.fitter.hinged
         if exact and not 0 < state.perfect_size <= group.genomes[member, 0]:
             state.perfect_size, state.since_perfect = group.genomes[member, 0], 0
     return state.since_perfect >= SHRINKING_GENERATIONS
@@ -209,7 +213,7 @@ class MemeticGP(TreeMethod):
     opening_every: Whole
     restart_after: Whole
 
-    inner_work = shrinks_models = True
+    inner_work = True
 
     def shaped(self, encoding: Encoding) -> Encoding:
         return super().shaped(encoding).model_copy(update={"defined_functions": 0})
@@ -243,6 +247,10 @@ class MemeticGP(TreeMethod):
     def default_evaluations(self, problem: Problem, local_search: bool) -> int:
         rows = min(len(problem.capability("examples").train), self.fitting_rows)
         return DEFAULT_ROWS // max(rows, 300)
+
+    def default_target(self, problem: Problem) -> float | None:
+        """After an exact formula it looks for a shorter one, and then stops by itself."""
+        return problem.default_target if problem.capability("examples").schema.classes else None
 
     def _brood(self, task: Task, trees: Trees, batch: Population) -> _Brood:
         examples: Examples = task.capability("examples")
@@ -317,8 +325,8 @@ class MemeticGP(TreeMethod):
             group.size = batch.size
         for child in range(batch.size if state.age else 0):
             if state.child_misfits[child] < np.inf and not has_failed(batch, child):
-                if state.child_misfits[child] < shop.floor:
-                    # The engine's float32 cannot rank these.
+                if not shop.fitter.hinged:
+                    # The same error, but with rows left out, and in float64 where that matters.
                     misfit = max(state.child_misfits[child], shop.exact_floor)
                     batch.costs[child, 0] = np.sqrt(misfit / shop.total)
                 _admit(state, child)

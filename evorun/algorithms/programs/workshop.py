@@ -13,6 +13,7 @@ from evorun.algorithms.programs.fitting import (
     fit,
     fitter_for,
     has_pole,
+    left_out_misfit,
     load,
     rescale,
     values_at,
@@ -84,8 +85,9 @@ def workshop_for(trees: Trees, examples: Examples, rows: Rows, iterations: int) 
     for number in np.flatnonzero(grammar.arities * words):
         symbols[words[number]] = number
     tidier = tidier_for(grammar, words, symbols, MAX_CONSTANTS)
+    hinged = bool(examples.schema.classes)
     fitter, exact = (
-        fitter_for(lowering, examples.blocks(rows, dtype, len(rows)), length)
+        fitter_for(lowering, examples.blocks(rows, dtype, len(rows)), length, hinged)
         for dtype in (examples.precision, np.float64)
     )
     exact.tolerance, total = 1e-6, len(rows) * examples.spread**2
@@ -216,16 +218,22 @@ def vary(shop: Workshop, tree: Array, donor: Array) -> None:
 def train(shop: Workshop, tree: Array, to_enter: float, to_lead: float) -> float:
     """Fit a scaled tree, and return its squared error: infinite if it should not be kept."""
     fitter = shop.fitter
-    if not load(fitter, tree, shop.tidier.fixed) < np.inf:
+    misfit = load(fitter, tree, shop.tidier.fixed)
+    if not misfit < np.inf:
         return np.inf
-    misfit = rescale(fitter, tree)
-    if fitter.count > len((OFFSET, SCALE)):
+    # Scaling by least squares would undo the margin of a tree that classifies well.
+    if not (fitter.hinged and misfit < shop.total):
+        misfit = rescale(fitter, tree)
+    if fitter.hinged or fitter.count > len((OFFSET, SCALE)):
         misfit = fit(fitter, tree, misfit, shop.iterations, HOPE * to_enter + shop.floor)
-    nearly_exact = misfit < NEARLY_EXACT * shop.total
-    if misfit < to_enter and not nearly_exact and has_pole(fitter):
+    nearly_exact = misfit < NEARLY_EXACT * shop.total + shop.floor and not fitter.hinged
+    if nearly_exact:
+        return float(shop.polish(tree)) if misfit < max(shop.floor, to_lead) else misfit
+    if misfit >= to_enter or has_pole(fitter):
         return np.inf
-    if misfit < to_lead and not nearly_exact:
-        misfit = snap(shop.tidier, fitter, tree, 2 * shop.iterations, 0.0)
-    if misfit < max(shop.floor, min(to_lead, NEARLY_EXACT * shop.total)):
-        misfit = shop.polish(tree)
+    misfit = misfit if fitter.hinged else left_out_misfit(fitter)
+    if misfit < to_lead:
+        snap(shop.tidier, fitter, tree, 2 * shop.iterations, 0.0)
+        misfit = load(fitter, tree, shop.tidier.fixed)
+        misfit = misfit if fitter.hinged or misfit == np.inf else left_out_misfit(fitter)
     return float(misfit)

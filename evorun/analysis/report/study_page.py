@@ -20,7 +20,13 @@ from evorun.analysis.report.page import Page, rendered
 from evorun.analysis.report.run_page import SCHEMATA_CAPTION, problem_pictures, show_best
 from evorun.analysis.report.style import MAX_LINES, line_styles
 from evorun.analysis.report.tests_section import Tests
-from evorun.analysis.runtimes import Course, Runtimes, expected_running_time, runtimes_on
+from evorun.analysis.runtimes import (
+    Course,
+    Runtimes,
+    computational_effort,
+    expected_running_time,
+    runtimes_on,
+)
 from evorun.analysis.study import Cell, Study, quantiles
 from evorun.analysis.tables import Entry, Table
 from evorun.records.files import write_whole
@@ -148,6 +154,12 @@ class _StudyPage:
             "target, divided by the runs that reached it."
         )
         page.table("expected-running-time", self._grid(self._running_time), caption)
+        caption = (
+            "Koza's computational effort: the fewest evaluations, in independent runs of the best "
+            "length, that give a 99% chance of reaching the target. Few runs underestimate it."
+        )
+        efforts = self._grid(lambda cell: Entry(computational_effort(self.runtimes[cell].hits)))
+        page.table("computational-effort", efforts, caption)
         rows = []
         for problem, (cell, *_) in study.problems.items():
             goal = self.runtimes[cell].goal

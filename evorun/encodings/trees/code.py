@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
-from typing import Annotated
+from typing import Annotated, Self
 
 import numpy as np
 from pydantic import Field
@@ -18,8 +18,9 @@ from evorun.encodings.trees.grammar import (
     symbol_of,
     tree_of,
 )
-from evorun.encodings.trees.space import Trees, TreeSettings
-from evorun.engine.interfaces import Space
+from evorun.encodings.trees.space import Trees, TreeSettings, TreeSize
+from evorun.engine.interfaces import Problem, Space
+from evorun.learning.posed import task_of
 from evorun.programs import primitives as op
 from evorun.programs.code import (
     END,
@@ -126,22 +127,25 @@ def _genes(trees: Trees, nodes: list[Node], root: int) -> Iterator[int]:
 
 
 class TreeCode(TreeSettings, ProgramCode):
+    max_size: TreeSize | None  # type: ignore[assignment]
     defined_functions: DefinedFunctions | None
     function_arguments: Annotated[Count, Field(le=3)]
 
-    def _defined(self, vocabulary: Vocabulary) -> int:
-        usual = 2 if vocabulary.packed else 0
-        return usual if self.defined_functions is None else self.defined_functions
+    def suited_to(self, problem: Problem) -> Self:
+        code = self.with_defaults(defined_functions=task_of(problem).usual_defined_functions)
+        return code.with_defaults(max_size=30 if code.defined_functions else 150)
 
     def most_nodes(self, vocabulary: Vocabulary, outputs: int) -> int:
-        expansion = EXPANSION if self._defined(vocabulary) else 1
+        expansion = EXPANSION if self.defined_functions else 1
         return outputs * self.max_size * vocabulary.longest_body * expansion
 
     def genome_space(self, space: Space) -> Trees:
         programs = programs_of(space)
         vocabulary, count = programs.vocabulary, self.function_arguments
         first_argument = len(vocabulary.symbols)
-        calls = range(first_argument + count, first_argument + count + self._defined(vocabulary))
+        calls = range(
+            first_argument + count, first_argument + count + (self.defined_functions or 0)
+        )
         symbols = [
             *vocabulary.symbols,
             *(Symbol(f"arg{n}", word=instruction(op.ARGUMENT, n, 0, 0)) for n in range(count)),

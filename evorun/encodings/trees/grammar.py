@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from evorun.compiled import Array, Struct, inline, kernel
+from evorun.encodings.lists import replace_items
 from evorun.programs.code import is_constant
 from evorun.programs.vocabulary import CONSTANT, Symbol
 
@@ -136,18 +137,6 @@ def measure(grammar: Grammar, tree: Array, outline: Outline) -> None:
             child += sizes[child] * (child < end)
 
 
-@kernel
+@inline
 def splice(tree: Array, at: int, removed: int, nodes: Array) -> None:
-    """Put `nodes`, which must lie in another array, in place of that many from `at`."""
-    end, growth = tree[0] + 1, len(nodes) - removed
-    if growth > 0:
-        for place in range(end - 1, at + removed - 1, -1):
-            tree[place + growth] = tree[place]
-    elif growth < 0:
-        for place in range(at + removed, end):
-            tree[place + growth] = tree[place]
-        for place in range(end + growth, end):
-            tree[place] = 0
-    for place in range(len(nodes)):
-        tree[at + place] = nodes[place]
-    tree[0] += growth
+    replace_items(tree, ROOT, 1, at - ROOT, removed, nodes)

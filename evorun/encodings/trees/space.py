@@ -52,6 +52,7 @@ class Trees(Space):
 
     kind = "tree"
     dtype = np.int64
+    usual_tournament = 7
 
     @classmethod
     def of(

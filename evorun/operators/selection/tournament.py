@@ -1,7 +1,9 @@
 """Tournament selection, with replacement (Goldberg and Deb 1991)."""
 
+from typing import Self
+
 from evorun.compiled import Array, Routine, Struct, kernel
-from evorun.engine.interfaces import Task
+from evorun.engine.interfaces import Space, Task
 from evorun.engine.population import Population, is_better
 from evorun.engine.random import Stream, below
 from evorun.operators.roles import Selection
@@ -24,7 +26,10 @@ def _select(contest: _Contest, rng: Stream, group: Population, chosen: Array) ->
 
 
 class Tournament(Selection):
-    size: PopulationSize
+    size: PopulationSize | None
+
+    def fitted_to(self, space: Space) -> Self:
+        return self.with_defaults(size=space.usual_tournament)
 
     def routine(self, task: Task, population: int) -> Routine:
-        return Routine(_select, _Contest(size=self.size))
+        return Routine(_select, _Contest(size=self.size or 1))

@@ -1,0 +1,9 @@
+plugin:
+  target: evorun.encodings.cartesian:CartesianCode
+  summary: Graphs with shared nodes (Miller and Thomson 2000)
+  spaces: [models]
+  genomes: [cartesian]
+  automatic: false
+  prefers: {selection: tournament, crossover: none, mutation: single_active}
+
+nodes: 200

@@ -1,0 +1,6 @@
+plugin:
+  target: evorun.operators.forms.karva:Recombination
+  summary: One-point, two-point or gene recombination
+  genomes: [karva]
+
+probability: 0.7

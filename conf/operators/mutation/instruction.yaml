@@ -1,0 +1,6 @@
+plugin:
+  target: evorun.operators.forms.linear:Instruction
+  summary: Insert, delete or change an effective instruction
+  genomes: [linear]
+
+rate: 0.8  # for each genome

@@ -1,0 +1,6 @@
+plugin:
+  target: evorun.operators.forms.machines:MachineEdit
+  summary: Fogel's five mutations of a machine
+  genomes: [machine]
+
+rate: 1.0  # for each genome

@@ -1,0 +1,6 @@
+plugin:
+  target: evorun.operators.forms.cartesian:SingleActive
+  summary: Change genes until an active one has changed
+  genomes: [cartesian]
+
+rate: 1.0  # for each genome

@@ -1,0 +1,1 @@
+"""Classifier systems, and machines that predict."""

@@ -1,0 +1,1 @@
+"""Variation of register programs, Cartesian programs, genes, rule lists and machines."""

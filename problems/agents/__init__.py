@@ -1,0 +1,1 @@
+"""Problems in which a controller or a machine is run step by step."""
