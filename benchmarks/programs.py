@@ -30,7 +30,8 @@ def nanoseconds_a_node(form, seed):
     words = (
         f"problem=formula problem.expression=a*b+sin(c)/(2+d) problem.noise=0.3 algorithm={form} "
     )
-    words += "problem.functions=[add,sub,mul,div] problem.rows=10000 problem.split=[1] termination.evaluations=50000"
+    words += "problem.functions=[add,sub,mul,div] problem.rows=10000 problem.split=[1] "
+    words += "termination.evaluations=50000"
     (only,) = plan_sweep({}, parse_overrides(words.split(), multirun=False)).combinations
     search, seconds, counts = Search(only.plan.experiment, seed), 0.0, []
     decode, point = search.encoding.decoder(search.problem.space), search.problem.space.row()

@@ -6,4 +6,4 @@ plugin:
   automatic: false
   prefers: {selection: tournament, crossover: none, mutation: single_active}
 
-nodes: 200
+nodes: null  # null is 50, and 200 where all the functions are gates

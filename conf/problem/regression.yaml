@@ -15,4 +15,5 @@ instance: 0  # seeds the shuffle
 test_file: null  # test rows from another table
 functions: null  # for programs; null is [add, sub, mul, div, square, sqrt, pow, exp, log, sin, cos]
 definitions: null  # your own functions of a, b and c, such as {bell: exp(-a**2)}
-size_penalty: 0.0005  # the share by which each node raises a model's error, when one is chosen
+# A model is chosen by its error times its size to this power. null is 6 / the rows that choose it.
+size_penalty: null

@@ -5,18 +5,26 @@ the variables, and a few constants. Every other cell is a function with three ad
 """
 
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, Self
 
 import numpy as np
 from pydantic import Field
 
 from evorun.compiled import Array, Routine, Struct, inline, kernel
 from evorun.encodings.forms import Alphabet, Form, emit_leaf, random_function
-from evorun.engine.interfaces import Space
+from evorun.engine.interfaces import Problem, Space
 from evorun.engine.random import Stream, below
+from evorun.learning.posed import task_of
 from evorun.programs.code import END, FIRST, finish
 from evorun.programs.posed import ProgramCode, programs_of
-from evorun.programs.vocabulary import Assembler, Vocabulary, emit, emit_output, random_constant
+from evorun.programs.vocabulary import (
+    Assembler,
+    Vocabulary,
+    emit,
+    emit_output,
+    random_constant,
+    vocabulary_of,
+)
 from evorun.settings import Count
 
 WIDTH = 4
@@ -107,17 +115,22 @@ def _leaves(vocabulary: Vocabulary) -> int:
 
 
 class CartesianCode(ProgramCode):
-    nodes: Annotated[Count, Field(le=10_000)]
+    nodes: Annotated[Count, Field(le=10_000)] | None
+
+    def suited_to(self, problem: Problem) -> Self:
+        return self.with_defaults(nodes=200 if vocabulary_of(task_of(problem)).packed else 50)
 
     def most_nodes(self, vocabulary: Vocabulary, outputs: int) -> int:
-        return _leaves(vocabulary) + self.nodes * vocabulary.longest_body
+        return _leaves(vocabulary) + (self.nodes or 1) * vocabulary.longest_body
 
     def genome_space(self, space: Space) -> CartesianPrograms:
         programs = programs_of(space)
         leaves = _leaves(programs.vocabulary)
-        return CartesianPrograms(WIDTH * (leaves + self.nodes) + programs.outputs, programs, leaves)
+        return CartesianPrograms(
+            WIDTH * (leaves + (self.nodes or 1)) + programs.outputs, programs, leaves
+        )
 
     def decoder(self, space: Space) -> Routine:
         form = self.genome_space(space)
-        nodes = np.zeros(form.leaves + self.nodes, np.int64)
+        nodes = np.zeros(form.length // WIDTH, np.int64)
         return Routine(_lower, _Lowering(grid=form.grid(), assembler=form.assembler(), nodes=nodes))

@@ -20,7 +20,6 @@ class _Hearing(Struct):
     objective: Routine
     tier: Routine
     sign: float
-    floor: float
 
 
 class _Records(State):
@@ -55,7 +54,7 @@ def _confirm(records: _Records, member: int) -> bool:
         records.draw = records.sample.draw
         records.bars.violations.fill(np.inf)
     tier = hearing.tier(point)
-    if not (is_better(batch, member, records.bars, tier) or batch.costs[member, 0] < hearing.floor):
+    if not is_better(batch, member, records.bars, tier):
         return False
     copy_genes(point, verdict.genomes[0])
     verdict.violations[0] = 0.0
@@ -107,7 +106,6 @@ class Referee:
             objective=objective_for(verdict, confirmation.objective),
             tier=(confirmation.tier or Routine(_only_tier, Struct())).link(verdict.genomes[0]),
             sign=objective_sign(problem),
-            floor=confirmation.floor,
         )
         self._records = _Records(
             hearing=hearing,

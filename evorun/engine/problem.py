@@ -74,8 +74,6 @@ class Confirmation:
     # (point) -> its tier, from 0. The best of each is confirmed, and the lower wins a tie.
     tier: Routine | None = None
     tiers: int = 1
-    # Provisional costs below this cannot be told apart, so each of them is confirmed.
-    floor: float = -np.inf
     sample: Sample = field(default_factory=Sample)
 
 

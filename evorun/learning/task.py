@@ -15,6 +15,7 @@ from evorun.learning.schema import Schema
 from evorun.settings import NonNegative
 
 Predictor = Callable[[Array], Array]
+LUCKY_ROWS = 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +60,7 @@ def measures(schema: Schema, predictions: Array, targets: Array) -> dict[str, fl
 class LearningTask(Problem):
     functions: Annotated[list[str], Field(min_length=1, max_length=200)] | None
     definitions: Annotated[dict[str, str], Field(max_length=100)] | None
-    size_penalty: NonNegative
+    size_penalty: Annotated[NonNegative, Field(le=10)] | None
 
     usual_functions: ClassVar[str] = "add sub mul div square sqrt pow exp log sin cos"
     usual_defined_functions: ClassVar[int] = 0
@@ -74,6 +75,12 @@ class LearningTask(Problem):
     @cached_property
     def examples(self) -> Examples:
         return Examples(self.data.schema, self.data.train, self.data.validation)
+
+    @property
+    def size_power(self) -> float:
+        """The fewer the rows that choose, the more a larger model can gain on them by luck."""
+        usual = min(1.0, LUCKY_ROWS / len(self.examples.judging))
+        return usual if self.size_penalty is None else self.size_penalty
 
     def prepare(self) -> None:
         _ = self.examples

@@ -92,13 +92,12 @@ class ProgramTask(Posed):
         return batch_scorer(self.examples, self._training, self.space.length, self._sample)
 
     def confirmation(self) -> Confirmation:
-        examples, length, penalty = self.examples, self.space.length, self.task.size_penalty
+        examples, length, penalty = self.examples, self.space.length, self.task.size_power
         if self.space.vocabulary.packed and not len(examples.validation):
             final = batch_scorer(examples, self._training, length, Sample(), penalty)
         else:
             final = final_scorer(examples, examples.judging_blocks, length, penalty)
-        floor = -np.inf if examples.schema.classes else examples.rounding(examples.precision)
-        return Confirmation(final, Routine(_tier, Struct()), TIERS, floor, self._sample)
+        return Confirmation(final, Routine(_tier, Struct()), TIERS, self._sample)
 
     def solution(self, point: Array) -> str:
         return formula_text(nodes_of(point), self.examples.schema.names, "own")

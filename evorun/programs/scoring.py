@@ -26,6 +26,7 @@ from evorun.programs.graph import (
     run_block,
 )
 
+ROUNDING_MARGIN = 30
 ZERO, ONE, HALF = np.float32(0), np.float32(1), np.float32(0.5)
 
 
@@ -77,6 +78,9 @@ class _Scorer(Struct):
     # 0 for classes.
     spread: float
     size_penalty: float
+    # Below this, float32 cannot rank programs, so `exactly` scores them on one block in float64.
+    floor: float
+    exactly: Routine
 
 
 @inline
@@ -115,7 +119,9 @@ def _score_batch(scorer: _Scorer, batch: Population, start: int, stop: int) -> N
                 loss += scorer.losses[scorer.ends[taken]] / (rows * scorer.outputs)
                 taken += 1
             loss = np.sqrt(loss) / scorer.spread if scorer.spread else loss
-            batch.costs[member, 0] = loss * (1.0 + scorer.size_penalty * program[SIZE])
+            batch.costs[member, 0] = loss * float(program[SIZE]) ** scorer.size_penalty
+            if loss < scorer.floor:
+                scorer.exactly(batch, member, member + 1)
         start = until
 
 
@@ -127,6 +133,10 @@ def batch_scorer(
     add_loss: Any = _add_misses if classifies else _add_squares
     if rows.inputs.dtype.kind != "f":
         add_loss = _add_wrong_bits
+    first_rows = examples.blocks(examples.mixed[:BLOCK_ROWS], np.float64)
+    example = Population(
+        genomes=np.zeros((1, 1), np.int64), costs=np.zeros((1, 1)), violations=np.zeros(1)
+    )
     scorer = _Scorer(
         machine=machine_for(
             graph, rows.inputs, Routine(add_loss, _Totals(rows=rows, losses=losses))
@@ -138,6 +148,8 @@ def batch_scorer(
         outputs=examples.schema.outputs,
         spread=0.0 if classifies else examples.spread,
         size_penalty=size_penalty,
+        floor=0.0 if classifies else ROUNDING_MARGIN * examples.rounding(rows.inputs.dtype),
+        exactly=final_scorer(examples, first_rows, length, 0.0).link(example, 0, 0),
     )
     return Routine(_score_batch, scorer)
 
@@ -155,7 +167,7 @@ def _score_finally(scorer: _FinalScorer, batch: Population, start: int, stop: in
         if not is_void(program):
             run_alone(scorer.machine, program)
             error = judged_error(scorer.judge)
-        batch.costs[member, 0] = error * (1.0 + scorer.size_penalty * program[SIZE])
+        batch.costs[member, 0] = error * float(program[SIZE]) ** scorer.size_penalty
 
 
 def _lone_machine(length: int, inputs: Array, outputs: Array) -> Machine:

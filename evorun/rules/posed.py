@@ -32,9 +32,9 @@ class _Scorer(Struct):
     cases: Cases
     sorter: Sorter
     right: Array
-    # For each unit of size: an amount, and a share of the error.
+    # The size adds to the errors, or multiplies them.
     added: float
-    share: float
+    power: float
 
 
 @kernel
@@ -45,7 +45,7 @@ def _score(scorer: _Scorer, batch: Population, start: int, stop: int) -> None:
         for label in range(len(scorer.right)):
             wrong -= count_both(scorer.sorter.given[label], scorer.right[label])
         error = (wrong + scorer.added * size) / scorer.sorter.sets.rows
-        batch.costs[member, 0] = error * (1.0 + scorer.share * size)
+        batch.costs[member, 0] = error * (1.0 + size) ** scorer.power
 
 
 @kernel
@@ -87,10 +87,10 @@ class RuleTask(Posed):
             else self._training
         )
 
-    def _scorer(self, sets: RowSets, right: Array, added: float, share: float) -> Routine:
+    def _scorer(self, sets: RowSets, right: Array, added: float, power: float) -> Routine:
         sorter = sorter_for(sets, self.space.classes)
         scorer = _Scorer(
-            cases=self.space.cases, sorter=sorter, right=right, added=added, share=share
+            cases=self.space.cases, sorter=sorter, right=right, added=added, power=power
         )
         return Routine(_score, scorer)
 
@@ -98,7 +98,7 @@ class RuleTask(Posed):
         return self._scorer(*self._training, ROWS_PER_SIZE, 0.0)
 
     def confirmation(self) -> Confirmation:
-        final = self._scorer(*self._judging, 0.0, self.task.size_penalty)
+        final = self._scorer(*self._judging, 0.0, self.task.size_power)
         return Confirmation(final, Routine(rule_tier, self.space.cases), TIERS)
 
     @property

@@ -37,6 +37,7 @@ MAX_CONSTANTS = 64
 RIDGE = 1e-30
 FIRST_DAMPING = 1e-4
 TRIALS = 3
+LEAST_GAIN = 1e-3
 LEAST_FREE_SHARE = np.float32(0.03)
 
 
@@ -65,8 +66,8 @@ class Fitter(Struct):
     before: Array
     residuals: Array
     equations: Equations
-    # A fall in error by less than this share is none.
-    tolerance: float = 1e-3
+    # Enough to outweigh rounding in the normal equations.
+    least_damping: float
 
 
 def fitter_for(lowering: Lowering, rows: Blocks, length: int, hinged: bool) -> Fitter:
@@ -80,6 +81,7 @@ def fitter_for(lowering: Lowering, rows: Blocks, length: int, hinged: bool) -> F
         weights=rows.weights[0, 0],
         rows=int(rows.counts[0]),
         hinged=hinged,
+        least_damping=1e-6 if dtype == np.float32 else 1e-12,
         values=values,
         inputs=len(inputs),
         slots=np.zeros(length, np.int64),
@@ -216,9 +218,7 @@ def fit(fitter: Fitter, tree: Array, misfit: float, iterations: int, hope: float
         for trial in range(TRIALS):
             if factorise(fitter.equations, damping, RIDGE):
                 promised = solve(fitter.equations)
-                if trial == 0 and (
-                    promised < fitter.tolerance * misfit or misfit - promised > hope
-                ):
+                if trial == 0 and (promised < LEAST_GAIN * misfit or misfit - promised > hope):
                     return misfit
                 _step(fitter, tree, 1.0)
                 found = forward(fitter, FIRST, False)

@@ -77,6 +77,7 @@ class _Brood(Struct):
     to_lead: Array
     seed: Word = Word(0)
     open_tiers: int = 0
+    perfect_size: int = 0
     pieces: int = 1
 
 
@@ -106,7 +107,7 @@ def _make_child(brood: _Brood, shop: Workshop, child: int) -> float:
             simplify(shop.tidier, tree, CORE)
             make_scaled(shop, tree)
             vary(shop, tree, genomes[_choose_parent(brood, rng)])
-    if not make_scaled(shop, tree):
+    if not make_scaled(shop, tree) or 0 < brood.perfect_size < tree[0] - CORE:
         copy_genes(parent, tree)
         return np.inf
     tier = _tier_of(brood, tree)
@@ -310,6 +311,7 @@ class MemeticGP(TreeMethod):
             gradual = state.opening_every and not state.perfect_size
             opened = state.age // state.opening_every if gradual else tiers
             brood.open_tiers = min(tiers, FIRST_OPEN_TIERS + opened)
+            brood.perfect_size = state.perfect_size
             brood.seed, brood.pieces = next_word(state.rng), state.team.threads
             for_each(state.team, state.make_piece, brood.pieces)
 

@@ -129,7 +129,7 @@ def _best_snap(tidier: Tidier, fitter: Fitter, tree: Array, allowance: float) ->
     linearise(fitter, False)
     chosen, snapped, best = 0, 0.0, np.inf
     for number in range(
-        fitter.count if factorise(fitter.equations, fitter.tolerance**2, RIDGE) else 0
+        fitter.count if factorise(fitter.equations, fitter.least_damping, RIDGE) else 0
     ):
         tidier.column.fill(0.0)
         tidier.column[number] = 1.0

@@ -55,11 +55,14 @@ class _Polisher(Struct):
 
 
 @kernel
-def _polish(polisher: _Polisher, tree: Array) -> float:
-    misfit = np.inf
+def _polish(polisher: _Polisher, tree: Array, to_lead: float) -> float:
+    tidier, fitter = polisher.tidier, polisher.fitter
+    misfit = fit(
+        fitter, tree, load(fitter, tree, tidier.fixed), POLISHING_ITERATIONS, HOPE * to_lead
+    )
     # What the first round removes can leave constants that say the same thing twice.
-    for _ in range(2):
-        misfit = snap(polisher.tidier, polisher.fitter, tree, POLISHING_ITERATIONS, polisher.floor)
+    for _ in range(2 if misfit < to_lead else 0):
+        misfit = snap(tidier, fitter, tree, POLISHING_ITERATIONS, polisher.floor)
     return misfit
 
 
@@ -90,7 +93,7 @@ def workshop_for(trees: Trees, examples: Examples, rows: Rows, iterations: int) 
         fitter_for(lowering, examples.blocks(rows, dtype, len(rows)), length, hinged)
         for dtype in (examples.precision, np.float64)
     )
-    exact.tolerance, total = 1e-6, len(rows) * examples.spread**2
+    total = len(rows) * examples.spread**2
     polisher = _Polisher(
         tidier=tidier, fitter=exact, floor=total * examples.rounding(np.float64) ** 2
     )
@@ -99,7 +102,7 @@ def workshop_for(trees: Trees, examples: Examples, rows: Rows, iterations: int) 
         surgery=surgery_for(grammar, 0.5, 0.0),
         tidier=tidier,
         fitter=fitter,
-        polish=Routine(_polish, polisher).link(trees.row()),
+        polish=Routine(_polish, polisher).link(trees.row(), 0.0),
         variables=np.flatnonzero((grammar.arities == 0) & (words % 128 == op.VARIABLE)),
         iterations=iterations,
         total=total,
@@ -228,7 +231,11 @@ def train(shop: Workshop, tree: Array, to_enter: float, to_lead: float) -> float
         misfit = fit(fitter, tree, misfit, shop.iterations, HOPE * to_enter + shop.floor)
     nearly_exact = misfit < NEARLY_EXACT * shop.total + shop.floor and not fitter.hinged
     if nearly_exact:
-        return float(shop.polish(tree)) if misfit < max(shop.floor, to_lead) else misfit
+        return (
+            float(shop.polish(tree, max(to_lead, shop.exact_floor)))
+            if misfit < max(shop.floor, to_lead)
+            else misfit
+        )
     if misfit >= to_enter or has_pole(fitter):
         return np.inf
     misfit = misfit if fitter.hinged else left_out_misfit(fitter)
