@@ -15,6 +15,7 @@ repeats: 1  # runs with seed, seed + 1, ...
 workers: null  # cores to use; null is all
 initial: null  # a file of starting solutions, one a line
 output: null  # null is a new folder under outputs/
+data: .  # the folder of the public data files that packaged experiments name
 report: true  # write the HTML report and pictures at the end
 fail_fast: false  # stop a study at its first failed run
 trace: null  # a generation whose breeding is explained step by step, in trace.txt

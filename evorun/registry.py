@@ -140,6 +140,10 @@ def plugins(group: str) -> list[Plugin]:
     return [find(group, name) for name in config_files(group)]
 
 
+def _varies(algorithm: Plugin) -> bool:
+    return bool(algorithm.operators or algorithm.wraps or algorithm.several_objectives)
+
+
 def encodings_for(problem: Plugin, algorithm: Plugin) -> list[Plugin]:
     """The encodings that join the two, a direct one first. Empty if they do not fit."""
     if not set(algorithm.needs) <= set(problem.offers):
@@ -149,8 +153,14 @@ def encodings_for(problem: Plugin, algorithm: Plugin) -> list[Plugin]:
     joining = [
         encoding
         for encoding in plugins("encoding")
-        if set(encoding.spaces) & set(problem.spaces) and algorithm.accepts(encoding.genomes[0])
+        if set(encoding.spaces) & set(problem.spaces)
+        and algorithm.accepts(encoding.genomes[0])
+        and set(encoding.needs) <= set(problem.offers)
+        # An encoding that has no operators is only for the methods made for it.
+        and (encoding.prefers or algorithm.genomes or not _varies(algorithm))
     ]
+    if own := algorithm.prefers.get("encoding"):
+        joining = [encoding for encoding in joining if encoding.name == own]
     return sorted(joining, key=lambda e: (e.genomes != e.spaces, not e.automatic))
 
 

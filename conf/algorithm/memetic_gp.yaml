@@ -5,7 +5,7 @@ plugin:
   needs: [arithmetic]
 
 population: 200  # in tiers of 8
-max_size: 64
+max_size: 56
 max_depth: 30
 initialisation: grow  # ramped, full, grow or uniform
 iterations: 5  # of Levenberg-Marquardt for each child; 0 leaves only linear scaling

@@ -7,11 +7,12 @@ from pydantic import Field, TypeAdapter, ValidationError
 
 from evorun.errors import InputError
 from evorun.learning.model import Model
+from evorun.networks.model import NetworkModel
 from evorun.programs.model import ProgramModel
 from evorun.records.files import read_record
 from evorun.rules.model import RuleModel
 
-AnyModel = Annotated[ProgramModel | RuleModel, Field(discriminator="kind")]
+AnyModel = Annotated[ProgramModel | RuleModel | NetworkModel, Field(discriminator="kind")]
 
 
 def read_model(path: Path) -> Model:

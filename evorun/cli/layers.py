@@ -17,7 +17,7 @@ LAUNCHER = "hydra/launcher"
 
 def is_path_key(key: str) -> bool:
     """By convention, so that a plug-in's paths need no quoting either."""
-    return key in ("output", "initial") or key.endswith((".file", "_file"))
+    return key in ("output", "initial", "data") or key.endswith((".file", "_file"))
 
 
 def merged(base: Layer, top: Layer) -> Layer:

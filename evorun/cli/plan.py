@@ -54,6 +54,7 @@ class Options(Settings):
     workers: Annotated[Count, Field(le=1024)] | None
     initial: InputFile | None
     output: str | None
+    data: str
     report: bool
     fail_fast: bool
     trace: Count | None

@@ -8,7 +8,11 @@ def replace_items(
     genome: Array, first: int, width: int, at: int, removed: int, genes: Array
 ) -> None:
     """Put whole items, from another array, in place of that many. Unused room is left as zeros."""
-    start, end, growth = first + width * at, first + width * genome[0], len(genes) - width * removed
+    start, end, growth = (
+        first + width * at,
+        first + width * int(genome[0]),
+        len(genes) - width * removed,
+    )
     if growth > 0:
         for place in range(end - 1, start + width * removed - 1, -1):
             genome[place + growth] = genome[place]

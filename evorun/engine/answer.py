@@ -28,17 +28,20 @@ def _front(search: Search) -> Answer:
     return Answer(solutions, files, metrics, {"reference": reference})
 
 
-def answer_of(search: Search, algorithm: Algorithm) -> Answer:
+def answer_of(search: Search, algorithm: Algorithm, final: bool) -> Answer:
     problem = search.problem
     if problem.objectives > 1:
         return _front(search)
     point = search.best_point
     files = problem.artifacts(point) | problem.shortlist_artifacts([*search.shortlist, point])
     files |= search.encoding.artifacts(problem.space, search.ledger.best.genomes[0])
+    more_files, more_metrics = problem.population_results(
+        search.best_members(problem.members_wanted * final)
+    )
     details = problem.details(point)
     return Answer(
         problem.solution(point),
-        files | algorithm.artifacts(search.state),
-        problem.metrics(point),
+        files | more_files | algorithm.artifacts(search.state),
+        problem.metrics(point) | more_metrics,
         {"details": details} if details else {},
     )

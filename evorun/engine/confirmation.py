@@ -26,6 +26,8 @@ class _Records(State):
     hearing: _Hearing
     log: _Log
     best: Population
+    # Decoding the best genome again need not give it: it may have been trained since.
+    best_point: Array
     best_tier: int = 0
     # For each tier: the last point confirmed, and the best provisional score in it or below it.
     bars: Population
@@ -71,6 +73,7 @@ def _confirm(records: _Records, member: int) -> bool:
         return False
     copy_genes(batch.genomes[member], best.genomes[0])
     copy_score(verdict, 0, best, 0)
+    copy_genes(point, records.best_point)
     records.best_tier = tier
     return True
 
@@ -111,11 +114,16 @@ class Referee:
             hearing=hearing,
             log=self.log,
             best=best,
+            best_point=problem.space.row(),
             bars=problem.space.population(confirmation.tiers),
             filled=np.zeros(confirmation.tiers, bool),
             sample=confirmation.sample,
         )
         self.routine = Routine(_confirm, self._records).link(0)
+
+    @property
+    def best_point(self) -> Array:
+        return self._records.best_point.copy()
 
     @property
     def shortlist(self) -> list[Array]:

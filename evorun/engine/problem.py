@@ -206,6 +206,15 @@ class Problem(Settings):
         """Files for `best/` about the last point confirmed in each tier."""
         return {}
 
+    @property
+    def members_wanted(self) -> int:
+        """How many of the final population `population_results` should get."""
+        return 0
+
+    def population_results(self, points: list[Array]) -> tuple[dict[str, str], dict[str, Any]]:
+        """Further files and metrics, from the best members in order."""
+        return {}, {}
+
     def solution(self, point: Array) -> Any:
         """The point in the problem's own terms, as JSON values."""
         return self.space.to_values(point)

@@ -250,7 +250,7 @@ class Run:
     def _write_results(self, status: str, reason: str | None, **extra: str) -> dict[str, Any]:
         metrics: dict[str, Any] = {}
         if best := self.search.best:
-            answer = answer_of(self.search, self.experiment.algorithm)
+            answer = answer_of(self.search, self.experiment.algorithm, status != "running")
             metrics = answer.metrics
             record = {
                 "best_fitness": best.fitness,

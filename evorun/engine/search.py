@@ -231,12 +231,21 @@ class Search:
         if (decode := self.encoding.decoder(self.problem.space)) is None:
             return genome.copy()
         point = self.problem.space.row()
-        decode(genome, point)
+        decode(genome.copy(), point)
         return point
 
     @property
     def best_point(self) -> Array:
-        return self._point(self.ledger.best.genomes[0])
+        return (
+            self._referee.best_point if self._referee else self._point(self.ledger.best.genomes[0])
+        )
+
+    def best_members(self, count: int) -> list[Array]:
+        """The points of the population's best, without doubles and failures."""
+        group = self.state.population
+        ranked = np.lexsort((group.costs[: group.size, 0], group.violations[: group.size]))
+        distinct = {group.costs[at, 0]: at for at in ranked[group.violations[ranked] < np.inf]}
+        return [self._point(group.genomes[at]) for at in list(distinct.values())[:count]]
 
     @property
     def shortlist(self) -> list[Array]:

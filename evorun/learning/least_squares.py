@@ -15,12 +15,19 @@ class Equations(Struct):
     gradient: Array
     factor: Array
     step: Array
+    numbers: Array
     size: int = 0
 
 
 def equations_for(parameters: int) -> Equations:
     square, line = np.zeros((2, parameters, parameters)), np.zeros((2, parameters))
-    return Equations(products=square[0], factor=square[1], gradient=line[0], step=line[1])
+    return Equations(
+        products=square[0],
+        factor=square[1],
+        gradient=line[0],
+        step=line[1],
+        numbers=np.arange(parameters, dtype=np.uint32),
+    )
 
 
 @summing_kernel
@@ -32,12 +39,12 @@ def dot(one: Array, other: Array) -> float:
 
 
 @summing_kernel
-def add_dots(column: Array, columns: Array, count: int, totals: Array) -> None:
+def add_dots(column: Array, columns: Array, chosen: Array, totals: Array) -> None:
     """Four at a time, since one sum alone would wait on its own additions."""
+    count, last = len(chosen), len(chosen) - 1
     for first in range(0, count, 4):
-        last = count - 1
-        a, b = columns[first], columns[min(first + 1, last)]
-        c, d = columns[min(first + 2, last)], columns[min(first + 3, last)]
+        a, b = columns[chosen[first]], columns[chosen[min(first + 1, last)]]
+        c, d = columns[chosen[min(first + 2, last)]], columns[chosen[min(first + 3, last)]]
         with_a = with_b = with_c = with_d = column[0] - column[0]
         for row in range(len(column)):
             with_a += column[row] * a[row]
@@ -61,9 +68,9 @@ def clear(equations: Equations, size: int) -> None:
 @kernel
 def add_rows(equations: Equations, slopes: Array, residuals: Array) -> None:
     """`slopes` is by parameter, then by row."""
-    add_dots(residuals, slopes, equations.size, equations.gradient)
+    add_dots(residuals, slopes, equations.numbers[: equations.size], equations.gradient)
     for row in range(equations.size):
-        add_dots(slopes[row], slopes, row + 1, equations.products[row])
+        add_dots(slopes[row], slopes, equations.numbers[: row + 1], equations.products[row])
 
 
 @summing_kernel

@@ -137,6 +137,14 @@ class Posed(Problem):
                 found[f"{split}_undefined_rows"] = undefined
         return found | self.task.further_metrics(model.predict)
 
+    def held_out(self, model: Model, name: str) -> dict[str, Any]:
+        """Another model's error on the last split."""
+        split, rows = [*self.task.data.splits.items()][-1]
+        measure, error = [*measures(model.table, model.predict(rows.inputs), rows.targets).items()][
+            -1
+        ]
+        return {f"{name}_{split}_{measure}": error}
+
     def _fit_table(self, model: Model) -> str:
         """What the pictures need: some rows of each split, with at most two of their inputs."""
         shown = min(2, len(model.table.features))

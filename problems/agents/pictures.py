@@ -73,3 +73,19 @@ def draw_policy(table: Path, steps: dict[str, tuple[int, int]]) -> Figure:
     axes.set(xticks=[], yticks=[], title="The step that the rules take in each cell")
     axes.spines[:].set_visible(True)
     return figure
+
+
+def draw_episode(table: Path) -> tuple[Figure, list[str]]:
+    """And the names of the state's parts."""
+    episode = pd.read_csv(table, index_col="seconds")
+    figure = Figure(figsize=(7, 4.8), layout="constrained")
+    angles, position, force = figure.subplots(3, sharex=True)
+    for name in episode.filter(like="angle"):
+        angles.plot(np.degrees(episode[name]), linewidth=1, label=f"pole {name[-1]}")
+    angles.legend(loc="upper right", ncols=2)
+    angles.set(ylabel="tilt (degrees)", title="The start of the episode")
+    position.plot(episode["position"], color="tab:green", linewidth=1)
+    position.set_ylabel("cart (m)")
+    force.plot(episode["force"], color="0.3", linewidth=0.6)
+    force.set(ylabel="force (N)", xlabel="seconds")
+    return figure, list(episode.columns[:-1])

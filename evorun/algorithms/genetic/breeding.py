@@ -67,7 +67,7 @@ def choose_parents(state: GAState) -> bool:
     """False if the batch is a starting population instead."""
     batch = state.batch
     if 0 < state.restart_after <= state.idle_generations:
-        _restart(state)
+        restart(state)
     if state.population.size == 0:
         return False
     batch.size = min(state.brood, state.population.size - state.born)
@@ -102,7 +102,7 @@ def admit_children(state: GAState) -> bool:
 
 
 @kernel
-def _restart(state: GAState) -> None:
+def restart(state: GAState) -> None:
     state.batch.size = len(state.batch.genomes)
     draw_members(state.sample, state.rng, state.batch, 0)
     state.parents.fill(NO_PARENT)

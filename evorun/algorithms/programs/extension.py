@@ -52,7 +52,7 @@ def _gain(tidier: Tidier, fitter: Fitter, at: int, form: int, term: Array) -> fl
     if not 0.0 < length < np.inf:
         return 0.0
     tidier.column.fill(0.0)
-    add_dots(column, fitter.slopes, fitter.count, tidier.column)
+    add_dots(column, fitter.slopes, fitter.equations.numbers[: fitter.count], tidier.column)
     novel = length - forward_substitute(fitter.equations, tidier.column)
     return dot(column, fitter.residuals) ** 2 / (max(novel, 0.0) + 1e-5 * length)
 

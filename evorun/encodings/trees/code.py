@@ -1,6 +1,6 @@
 """Trees as programs, with automatically defined functions (Koza 1994)."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 from typing import Annotated, Self
@@ -126,7 +126,36 @@ def _genes(trees: Trees, nodes: list[Node], root: int) -> Iterator[int]:
         pending += [*zip(operands, trees.symbols[numbers[word]].takes, strict=True)][::-1]
 
 
-class TreeCode(TreeSettings, ProgramCode):
+def branch_of(
+    vocabulary: Vocabulary, kind: int, leaves: Iterable[int], calls: Iterable[int] = ()
+) -> Branch:
+    leaves = list(leaves)
+    constants = [] if vocabulary.packed else [CONSTANT] * (1 + len(leaves) // 4)
+    return Branch(kind, [*vocabulary.functions, *calls, *leaves, *constants])
+
+
+class BranchedCode(TreeSettings, ProgramCode):
+    def anatomy(self, programs: Programs) -> tuple[list[Symbol], list[Branch]]:
+        """The last symbols stand for the first branches."""
+        raise NotImplementedError
+
+    def genome_space(self, space: Space) -> Trees:
+        trees = Trees.of(*self.anatomy(programs_of(space)), self)
+        return replace(trees, lowering=partial(_lowering, trees, programs_of(space)))
+
+    def decoder(self, space: Space) -> Routine:
+        return Routine(lower, self.genome_space(space).lowering())
+
+    def artifacts(self, space: Space, genome: Array) -> dict[str, str]:
+        trees = self.genome_space(space)
+        lines = trees.texts(genome)
+        defined = len(lines) - programs_of(space).outputs
+        for at in range(defined):
+            lines[at] = f"{trees.symbols[at - defined].name} = {lines[at]}"
+        return {"tree.txt": "\n".join([*lines, ""])}
+
+
+class TreeCode(BranchedCode):
     max_size: TreeSize | None  # type: ignore[assignment]
     defined_functions: DefinedFunctions | None
     function_arguments: Annotated[Count, Field(le=3)]
@@ -137,15 +166,12 @@ class TreeCode(TreeSettings, ProgramCode):
 
     def most_nodes(self, vocabulary: Vocabulary, outputs: int) -> int:
         expansion = EXPANSION if self.defined_functions else 1
-        return outputs * self.max_size * vocabulary.longest_body * expansion
+        return outputs * (self.max_size or 1) * vocabulary.longest_body * expansion
 
-    def genome_space(self, space: Space) -> Trees:
-        programs = programs_of(space)
+    def anatomy(self, programs: Programs) -> tuple[list[Symbol], list[Branch]]:
         vocabulary, count = programs.vocabulary, self.function_arguments
-        first_argument = len(vocabulary.symbols)
-        calls = range(
-            first_argument + count, first_argument + count + (self.defined_functions or 0)
-        )
+        arguments = range(len(vocabulary.symbols), len(vocabulary.symbols) + count)
+        calls = range(arguments.stop, arguments.stop + (self.defined_functions or 0))
         symbols = [
             *vocabulary.symbols,
             *(Symbol(f"arg{n}", word=instruction(op.ARGUMENT, n, 0, 0)) for n in range(count)),
@@ -154,27 +180,11 @@ class TreeCode(TreeSettings, ProgramCode):
                 for n in range(len(calls))
             ),
         ]
-
-        def branch(kind: int, leaves: list[int], known: range) -> Branch:
-            constants = [] if vocabulary.packed else [CONSTANT] * (1 + len(leaves) // 4)
-            return Branch(kind, [*vocabulary.functions, *known, *leaves, *constants])
-
-        arguments = list(range(first_argument, first_argument + count))
-        branches = [branch(op.NUMBER, arguments, calls[:n]) for n in range(len(calls))]
-        branches += [
-            branch(vocabulary.result, list(vocabulary.variables), calls)
-        ] * programs.outputs
-        trees = Trees.of(symbols, branches, self)
-        return replace(trees, lowering=partial(_lowering, trees, programs))
-
-    def decoder(self, space: Space) -> Routine:
-        return Routine(lower, self.genome_space(space).lowering())
-
-    def artifacts(self, space: Space, genome: Array) -> dict[str, str]:
-        texts = self.genome_space(space).texts(genome)
-        defined = len(texts) - programs_of(space).outputs
-        lines = [f"adf{at} = {text}" if at < defined else text for at, text in enumerate(texts)]
-        return {"tree.txt": "\n".join([*lines, ""])}
+        defining = [
+            branch_of(vocabulary, op.NUMBER, arguments, calls[:n]) for n in range(len(calls))
+        ]
+        output = branch_of(vocabulary, vocabulary.result, vocabulary.variables, calls)
+        return symbols, defining + [output] * programs.outputs
 
     def encode(self, space: Space, point: Array) -> Array:
         trees, nodes = self.genome_space(space), nodes_of(point)

@@ -1,0 +1,10 @@
+plugin:
+  target: evorun.encodings.networks.whole:LinkCode
+  summary: NEAT's link genes
+  spaces: [models, controllers]
+  automatic: false
+  genomes: [links]
+
+max_hidden: 20
+max_new_connections: 100
+activation: tanh  # or logistic, relu, identity, step, spiking

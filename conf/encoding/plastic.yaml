@@ -1,0 +1,21 @@
+plugin:
+  target: evorun.encodings.networks.weights:PlasticCode
+  summary: Weights, connections and a learning rule together
+  spaces: [models]
+  automatic: false
+  genomes: [reals]
+  prefers: {selection: tournament, crossover: sbx, mutation: gaussian}
+
+hidden: [4]  # the width of each layer
+shortcuts: false  # whether each layer reads all the earlier ones
+activation: tanh  # or logistic, relu, identity, step, spiking
+weight_range: 5.0
+rule_epochs: 3
+rule_scale: 0.02  # the greatest coefficient of the rule
+trainer: backprop  # backprop, rprop or lm
+epochs: 0  # of training, before each evaluation
+weight_decay: null  # null is 0 without validation rows; else 0.3 for classes and 0.01 for numbers
+size_weight: 0.0  # each connection adds this to the error
+speed_weight: 0.0  # and each epoch that training took
+objectives: [error]  # with size or speed too, for nsga2
+repair: null  # as for reals

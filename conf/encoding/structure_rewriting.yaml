@@ -1,0 +1,18 @@
+plugin:
+  target: evorun.encodings.networks.structure:RewritingCode
+  summary: Rules that grow a connection matrix (Kitano 1990)
+  spaces: [models]
+  automatic: false
+  genomes: [bits]
+  prefers: {selection: tournament, crossover: uniform, mutation: bit_flip}
+
+hidden: 6  # at most
+activation: tanh  # or logistic, relu, identity, step, spiking
+select_inputs: false  # whether each input has a bit of its own
+scored_on: validation  # or train
+trainer: lm  # backprop, rprop or lm
+epochs: 20  # of training, before each evaluation
+weight_decay: null  # null is 0 without validation rows; else 0.3 for classes and 0.01 for numbers
+size_weight: 0.0  # each connection adds this to the error
+speed_weight: 0.0  # and each epoch that training took
+objectives: [error]  # with size or speed too, for nsga2

@@ -1,0 +1,20 @@
+plugin:
+  target: evorun.encodings.networks.selection:EnsembleCode
+  summary: Which of some trained networks make up an ensemble
+  spaces: [models]
+  automatic: false
+  genomes: [bits]
+  prefers: {selection: tournament, crossover: uniform, mutation: bit_flip}
+
+members: 20
+instance: 0  # seeds their samples and their first weights
+hidden: [5]  # the width of each layer
+shortcuts: false  # whether each layer reads all the earlier ones
+activation: tanh  # or logistic, relu, identity, step, spiking
+weight_range: 5.0
+trainer: lm  # backprop, rprop or lm
+epochs: 30  # of training, before each evaluation
+weight_decay: null  # null is 0 without validation rows; else 0.3 for classes and 0.01 for numbers
+size_weight: 0.0  # each connection adds this to the error
+speed_weight: 0.0  # and each epoch that training took
+objectives: [error]  # with size or speed too, for nsga2

@@ -1,0 +1,1 @@
+"""Genomes for the weights, the structure and the learning rule of a network."""

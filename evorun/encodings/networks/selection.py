@@ -1,0 +1,110 @@
+"""GASEN (Zhou, Wu and Tang 2002), with one bit for each network of a bagged ensemble."""
+
+from functools import cached_property
+from typing import Annotated, Any
+
+import numpy as np
+from pydantic import Field
+
+from evorun.compiled import Array, Routine, Struct, kernel
+from evorun.encodings.bits import Bits
+from evorun.encodings.networks.base import TRAINING_ROWS, examples_in
+from evorun.encodings.networks.weights import LayeredCode
+from evorun.engine.evaluation import point_by_point
+from evorun.engine.interfaces import Problem
+from evorun.engine.random import seeded_stream
+from evorun.errors import MisfitError
+from evorun.learning.posed import Posed, task_of
+from evorun.networks.model import Network, NetworkModel
+from evorun.networks.posed import model_of
+from evorun.networks.space import draw_weights
+from evorun.networks.training import trainer_for, training
+from evorun.settings import Count, Whole
+
+GENERATIONS, USUAL_POPULATION = 50, 40
+
+
+class _Errors(Struct):
+    # The mean product of two networks' errors.
+    products: Array
+
+
+@kernel
+def _ensemble_error(errors: _Errors, bits: Array) -> float:
+    total, count = 0.0, 0
+    for one in range(len(bits)):
+        count += bits[one]
+        for other in range(len(bits)):
+            total += bits[one] * bits[other] * errors.products[one, other]
+    return float(np.sqrt(total) / count)
+
+
+class Selection(Posed):
+    everyone: NetworkModel
+
+    @property
+    def space(self) -> Bits:
+        return Bits(len(self.everyone.networks))
+
+    @property
+    def default_evaluations(self) -> int:
+        return GENERATIONS * USUAL_POPULATION
+
+    @property
+    def default_target(self) -> None:
+        return None
+
+    @cached_property
+    def _products(self) -> Array:
+        model, rows = self.everyone, self.examples.judging
+        wanted = (self.examples.wanted(rows) - model.level) / model.spread
+        errors = np.array([(each - wanted).ravel() for each in model.member_outputs(rows.inputs)])
+        return np.asarray(errors @ errors.T / errors.shape[1])
+
+    def objective(self) -> Routine:
+        return point_by_point(
+            Routine(_ensemble_error, _Errors(products=self._products)), self.space.row()
+        )
+
+    def model(self, point: Array) -> NetworkModel:
+        return model_of(self.examples, [self.everyone.networks[at] for at in np.flatnonzero(point)])
+
+    def metrics(self, point: Array) -> dict[str, Any]:
+        networks, outputs = self.model(point).networks, self.examples.schema.outputs
+        single = self.model(np.arange(len(point)) == self._products.diagonal().argmin())
+        return (
+            super().metrics(point)
+            | self.held_out(single, "best_single")
+            | self.held_out(self.everyone, "all")
+            | {
+                "networks": len(networks),
+                "hidden_nodes": sum(len(each.nodes) - outputs for each in networks),
+                "connections": sum(each.connections for each in networks),
+            }
+        )
+
+
+class EnsembleCode(LayeredCode):
+    members: Annotated[Count, Field(le=1000)]
+    instance: Whole
+
+    def pose(self, problem: Problem) -> Problem:
+        if len(self.objectives) > 1:
+            raise MisfitError("encoding=ensemble takes one objective.")
+        space: Any = super().pose(task_of(problem)).space
+        examples, (blank, places), networks = examples_in(space), self.layout(space), []
+        chance, rng = np.random.default_rng(self.instance), seeded_stream(self.instance)
+        for _ in range(self.members):
+            rows = examples.train[
+                chance.integers(len(examples.train), size=min(TRAINING_ROWS, len(examples.train)))
+            ]
+            network = blank.copy()
+            network[places] = 1
+            draw_weights(space.shape, rng, network)
+            trainer = trainer_for(space, examples, rows, self.trainer, self.weight_decay or 0.0)
+            training(trainer, self.trainer, network)(network, self.epochs)
+            networks.append(Network.of(network, space))
+        return Selection(task=task_of(problem), everyone=model_of(examples, networks))
+
+    def encode(self, space: Any, point: Any) -> Any:
+        return point
