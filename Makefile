@@ -31,7 +31,7 @@ bench: .venv/installed
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --editable '.[bbob,cluster,test]'
+	$(BIN)/pip install --quiet --editable '.[antenna,bbob,cluster,test]'
 	touch $@
 
 clean:

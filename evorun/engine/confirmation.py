@@ -1,4 +1,4 @@
-"""Giving the final score to each point whose provisional one sets a record."""
+"""Giving the final score to each feasible point whose provisional one sets a record."""
 
 import numpy as np
 
@@ -56,14 +56,14 @@ def _confirm(records: _Records, member: int) -> bool:
         records.draw = records.sample.draw
         records.bars.violations.fill(np.inf)
     tier = hearing.tier(point)
-    if not is_better(batch, member, records.bars, tier):
+    if batch.violations[member] or not is_better(batch, member, records.bars, tier):
         return False
     copy_genes(point, verdict.genomes[0])
     verdict.violations[0] = 0.0
     hearing.objective(verdict, 0, 1)
     settle_score(verdict, 0, hearing.sign)
     records.log.confirmations += 1
-    if verdict.violations[0] > batch.violations[member]:
+    if has_failed(verdict, 0):
         # The search must not go on exploiting a score that did not hold.
         copy_score(verdict, 0, batch, member)
     else:
