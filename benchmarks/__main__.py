@@ -3,7 +3,10 @@
 import importlib
 import sys
 
-NAMES = "against_pygmo quality python_objective bbob fronts onemax cores start_up studies tours own"
+NAMES = (
+    "against_pygmo quality python_objective bbob fronts onemax cores start_up studies tours own "
+    "trees tables feynman programs rules networks antennas"
+)
 
 for name in sys.argv[1:] or NAMES.split():
     importlib.import_module(f"benchmarks.{name}").main()

@@ -157,7 +157,7 @@ def encodings_for(problem: Plugin, algorithm: Plugin) -> list[Plugin]:
         and algorithm.accepts(encoding.genomes[0])
         and set(encoding.needs) <= set(problem.offers)
         # An encoding that has no operators is only for the methods made for it.
-        and (encoding.prefers or algorithm.genomes or not _varies(algorithm))
+        and ("mutation" in encoding.prefers or algorithm.genomes or not _varies(algorithm))
     ]
     if own := algorithm.prefers.get("encoding"):
         joining = [encoding for encoding in joining if encoding.name == own]

@@ -90,7 +90,9 @@ class PythonProblem(Problem):
     domain: Any
     function: Any
     upward: bool = False
-    distances: Any = None
+    # The problem that it stands in for.
+    original: Any = None
+    confirms: bool = False
     calls: list = []  # noqa: RUF012  (pydantic copies it)
 
     @property
@@ -102,7 +104,11 @@ class PythonProblem(Problem):
         return self.upward
 
     def capability(self, name):
-        return self.distances if name == "distances" else None
+        offered = self.original and name != "reversal_change"
+        return self.original.capability(name) if offered else None
+
+    def confirmation(self):
+        return self.original.confirmation() if self.confirms else None
 
     def score(self):
         return Routine(PythonProblem._call, self)
@@ -216,3 +222,11 @@ def tours(folder, kind, cities):
         matrix[closed | closed.T] = np.inf
     np.savetxt(folder / "distances", matrix)
     return f"problem=tsp problem.file={folder}/distances"
+
+
+def module_in(path):
+    """The names that an exported model defines. It may import nothing but NumPy."""
+    source = Path(path).read_text()
+    assert re.findall(r"^(?:import|from) (\w+)", source, re.MULTILINE) == ["numpy"]
+    exec(source, names := {})
+    return names

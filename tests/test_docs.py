@@ -25,5 +25,6 @@ def test_commands_run_and_links_lead_somewhere(evorun, page):
 
 @pytest.mark.parametrize("group", registry.GROUPS)
 def test_every_plugin_is_in_the_manual(group):
-    page = (ROOT / "docs" / ("problems.md" if group == "problem" else "algorithms.md")).read_text()
-    assert [name for name in registry.config_files(group) if f"`{name}`" not in page] == []
+    manual = "".join(page.read_text() for page in PAGES)
+    names = registry.config_files(group)
+    assert [name for name in names if not re.search(f"[`=]{name}`", manual)] == []

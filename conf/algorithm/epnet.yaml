@@ -7,7 +7,7 @@ population: 20
 trainer: backprop  # backprop, rprop or lm
 epochs: 100  # for each child
 final_epochs: 500  # on the training and validation rows, at the horizon
-weight_decay: null  # null is 0 without validation rows; else 0.3 for classes and 0.01 for numbers
+weight_decay: null  # null is 1 for classes and 0.01 for numbers; 0 and 0.001 without validation
 success_gain: 0.02  # the fall in error that counts as a success
 annealing_steps: 100  # at each of five temperatures
 most_nodes: 1  # deleted or split at once

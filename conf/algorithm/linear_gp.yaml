@@ -10,4 +10,4 @@ replacement: generational  # or steady_state, crowding, plus
 elites: 2
 crowding_window: 20
 sharing_radius: 0.0
-restart_after: 100  # generations without a gain; 0 never starts afresh
+restart_after: 25  # generations without a gain; 0 never starts afresh

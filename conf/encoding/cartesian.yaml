@@ -4,6 +4,6 @@ plugin:
   spaces: [models]
   genomes: [cartesian]
   automatic: false
-  prefers: {selection: tournament, crossover: none, mutation: single_active}
+  prefers: {algorithm: graph_gp, selection: tournament, crossover: none, mutation: single_active}
 
 nodes: null  # null is 50, and 200 where all the functions are gates

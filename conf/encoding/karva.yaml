@@ -4,7 +4,7 @@ plugin:
   spaces: [models]
   genomes: [karva]
   automatic: false
-  prefers: {selection: tournament, crossover: recombination, mutation: transposition}
+  prefers: {algorithm: gep, selection: tournament, crossover: recombination, mutation: transposition}
 
 head: null  # null is 7, and 30 where all the functions are gates
 genes: 4  # for each output

@@ -4,7 +4,7 @@ plugin:
   spaces: [models]
   genomes: [linear]
   automatic: false
-  prefers: {selection: tournament, crossover: segments, mutation: instruction}
+  prefers: {algorithm: linear_gp, selection: tournament, crossover: segments, mutation: instruction}
 
 max_length: 60  # instructions
 initial_length: 10  # at most

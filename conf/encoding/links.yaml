@@ -4,6 +4,7 @@ plugin:
   spaces: [models, controllers]
   automatic: false
   genomes: [links]
+  prefers: {algorithm: neat}
 
 max_hidden: 20
 max_new_connections: 100

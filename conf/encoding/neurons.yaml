@@ -4,7 +4,7 @@ plugin:
   spaces: [models]
   automatic: false
   genomes: [tree]
-  prefers: {selection: tournament, crossover: subtree, mutation: mixed}
+  prefers: {algorithm: gp, selection: tournament, crossover: subtree, mutation: mixed}
 
 hidden: 3
 max_size: 25

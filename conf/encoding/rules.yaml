@@ -4,6 +4,6 @@ plugin:
   spaces: [models, rules]
   genomes: [rules]
   automatic: false
-  prefers: {selection: tournament, crossover: rule_exchange, mutation: rule_edit}
+  prefers: {algorithm: pittsburgh, selection: tournament, crossover: rule_exchange, mutation: rule_edit}
 
 max_rules: null  # beside the default rule; null is 19 with validation rows, and 80 without

@@ -4,7 +4,7 @@ plugin:
   spaces: [models]
   automatic: false
   genomes: [reals]
-  prefers: {selection: tournament, crossover: sbx, mutation: gaussian}
+  prefers: {algorithm: elearnt, selection: tournament, crossover: sbx, mutation: gaussian}
 
 layers: 2  # at most
 widest: 6
@@ -14,7 +14,7 @@ select_inputs: false  # whether each input has a gene of its own
 scored_on: validation  # or train
 trainer: lm  # backprop, rprop or lm
 epochs: 20  # of training, before each evaluation
-weight_decay: null  # null is 0 without validation rows; else 0.3 for classes and 0.01 for numbers
+weight_decay: null  # null is 1 for classes and 0.01 for numbers; 0 and 0.001 without validation
 size_weight: 0.0  # each connection adds this to the error
 speed_weight: 0.0  # and each epoch that training took
 objectives: [error]  # with size or speed too, for nsga2

@@ -3,7 +3,7 @@ plugin:
   summary: Typed syntax trees (Koza 1992)
   spaces: [models]
   genomes: [tree]
-  prefers: {selection: tournament, crossover: subtree, mutation: mixed}
+  prefers: {algorithm: gp, selection: tournament, crossover: subtree, mutation: mixed}
 
 max_size: null  # nodes in each tree; null is 150, and 30 with defined functions
 max_depth: 17

@@ -4,7 +4,7 @@ plugin:
   spaces: [models]
   automatic: false
   genomes: [network]
-  needs: [examples]
+  prefers: {algorithm: epnet_lm}
 
 max_hidden: 16
 initial_hidden: [2, 8]  # fewest and most

@@ -4,7 +4,7 @@ plugin:
   spaces: [reals]
   genomes: [tree]
   needs: [wires]
-  prefers: {selection: tournament, crossover: subtree, mutation: mixed}
+  prefers: {algorithm: gp, selection: tournament, crossover: subtree, mutation: mixed}
 
 max_wires: 12
 max_size: 61

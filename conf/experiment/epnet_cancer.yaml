@@ -5,7 +5,7 @@ problem:
   ignore: 1
   split: [349, 175, 175]
   shuffle: false
-algorithm: {name: epnet}
+algorithm: {name: epnet, weight_decay: 1}
 encoding: {initial_hidden: [1, 3], density: 1.0}
 termination: {evaluations: 600}
 repeats: 30

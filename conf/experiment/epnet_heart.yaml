@@ -4,7 +4,7 @@ problem:
   file: ${data}/classification/heart.dat
   split: [134, 68, 68]
   shuffle: false
-algorithm: {name: epnet}
+algorithm: {name: epnet, weight_decay: 10}
 encoding: {initial_hidden: [3, 5], density: 1.0}
 termination: {evaluations: 600}
 repeats: 30

@@ -3,7 +3,7 @@ plugin:
   summary: Predict the class in a column of your table
   spaces: [models]
   offers: [examples, arithmetic, classes]
-  prefers: {algorithm: gp}
+  prefers: {algorithm: epnet_lm}
 
 file: null  # a table: text with any usual separator, or a workbook
 target: null  # a column's name, or its position from 1; null is the last

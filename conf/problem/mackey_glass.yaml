@@ -3,7 +3,7 @@ plugin:
   summary: Forecast a chaotic series (Mackey and Glass 1977)
   spaces: [models]
   offers: [examples, arithmetic]
-  prefers: {algorithm: memetic_gp}
+  prefers: {algorithm: epnet_lm}
 
 delay: 17
 start: 118  # the time of the first row

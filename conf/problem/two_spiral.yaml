@@ -3,7 +3,7 @@ plugin:
   summary: Tell two intertwined spirals apart
   spaces: [models]
   offers: [examples, arithmetic, classes]
-  prefers: {algorithm: memetic_gp}
+  prefers: {algorithm: epnet_lm}
 
 functions: null  # for programs; null is [add, sub, mul, div, square, sqrt, pow, exp, log, sin, cos]
 definitions: null  # your own functions of a, b and c, such as {bell: exp(-a**2)}

@@ -88,6 +88,8 @@ def _pattern(text: str, trees: Trees) -> list[int]:
                 pattern[at] < ANY_SYMBOL
                 or trees.grammar.arities[max(0, pattern[at])] == items - 1 > 0
             )
+        elif word == ")":
+            fits = False
         elif word == "(":
             opened[-1][1] += 1
             opened.append([len(pattern), 0])

@@ -18,10 +18,13 @@ def _default_algorithm(config: Layer, problem: Plugin, favourite: str | None) ->
     preferred = registry.find("algorithm", favourite or problem.prefers.get("algorithm", general))
     encodings = [encoding.name for encoding in registry.encodings_for(problem, preferred)]
     takes_operators = section(config, "operators").keys() <= {*preferred.operators, LOCAL_SEARCH}
-    suits = takes_operators and choice(config, "encoding") in (None, *encodings)
-    return (
-        preferred if suits or preferred.several_objectives else registry.find("algorithm", general)
-    )
+    named = choice(config, "encoding")
+    own = registry.find("encoding", named).prefers.get("algorithm") if named else None
+    if own and (named not in encodings or not registry.find("encoding", str(named)).automatic):
+        return registry.find("algorithm", own)
+    if (takes_operators and named in (None, *encodings)) or preferred.several_objectives:
+        return preferred
+    return registry.find("algorithm", "gp" if named is None and "tree" in encodings else general)
 
 
 def _algorithm(config: Layer, problem: Plugin, favourite: str | None) -> Plugin:

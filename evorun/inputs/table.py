@@ -135,7 +135,6 @@ def _cells(path: Path, text: bytes, separator: str, width: int, **options: Any) 
             skip_blank_lines=False,
             na_values=MISSING,
             keep_default_na=False,
-            float_precision="round_trip",
             low_memory=False,
             **options,
         )

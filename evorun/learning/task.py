@@ -89,6 +89,18 @@ class LearningTask(Problem):
     def space(self) -> Space:
         return Models(1)
 
+    @property
+    def preferred_algorithm(self) -> str | None:
+        """Whoever chooses functions wants a program."""
+        if not (self.functions or self.definitions):
+            return None
+        schema, names = (
+            self.examples.schema,
+            {name.lower() for name in self.functions or ["add", "mul"]},
+        )
+        fits = {"add", "mul"} <= names and ("if" in names or not names & {"lt", "gt"})
+        return "memetic_gp" if fits and schema.outputs == 1 and not schema.logical else "gp"
+
     def notes(self) -> list[str]:
         return self.data.notes
 

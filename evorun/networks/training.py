@@ -42,8 +42,8 @@ CHECK_EVERY = 5
 FIRST_RATE, LEAST_RATE, GREATEST_RATE, RATE_UP, RATE_DOWN = 0.1, 1e-4, 0.75, 1.1, 0.5
 MOMENTUM, FLAT_SPOT = 0.9, 0.1
 FIRST_STEP, LEAST_STEP, GREATEST_STEP, STEP_UP, STEP_DOWN = 0.02, 1e-7, 1.0, 1.2, 0.5
-# With more weights, an iteration of Levenberg-Marquardt takes as long as this many of Rprop.
-MOST_WEIGHTS_FOR_LM, RPROP_EPOCHS_PER_ITERATION = 150, 10
+# With more weights, for one output, an iteration of Levenberg-Marquardt gives way to Rprop.
+MOST_WEIGHTS_FOR_LM, RPROP_EPOCHS_PER_ITERATION = 256, 10
 # Below this sum of squares, every row is on the right side by a margin.
 ALL_RIGHT = 0.5
 
@@ -233,7 +233,7 @@ def trainer_for(
     )
     width, most = (
         blocks.inputs.shape[2],
-        min(MOST_WEIGHTS_FOR_LM, networks.length) * (method == "lm"),
+        min(int(MOST_WEIGHTS_FOR_LM / networks.outputs**0.5), networks.length) * (method == "lm"),
     )
     gradient, previous, steps = np.zeros((3, networks.length))
     return Trainer(

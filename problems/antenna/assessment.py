@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from evorun.problems.antenna.far_field import Directions, decibels, gains, grid
+from evorun.problems.antenna.far_field import Directions, amplitudes, decibels, grid
 from evorun.problems.antenna.geometry import mesh_of
 from evorun.problems.antenna.solver import Solver
 from evorun.problems.antenna.specification import Specification
@@ -22,6 +22,9 @@ MOST_LOST_OR_GAINED = 0.05
 GAIN_AGREEMENT, VSWR_AGREEMENT = 0.4, 0.08
 # A null deeper than this need only be deep on both meshes.
 DEEP_NULL = -15.0
+# Of the guide, in decibels.
+NEPER, AIM, TWIST_COST = 8.686, 0.5, 10.0
+SHARPNESS, WORST_SHARE = 4, 0.2
 
 
 class Requirement(NamedTuple):
@@ -49,8 +52,33 @@ class Assessment:
     directions: Directions
     # By band.
     impedances: list[complex]
-    patterns: list[Array]
+    fields: list[Array]
     average_gains: list[float]
+
+    @property
+    def patterns(self) -> list[Array]:
+        return list(map(decibels, self.fields))
+
+    @property
+    def twist(self) -> float:
+        """How far the phase is from constant round each ring of the masks, from 0 to 1.
+
+        A circular field whose phase winds round a ring has a null inside it. A search for gain only
+        narrows such a null, and so must be led to shapes that have none.
+        """
+        theta, masks = self.directions.theta, [m for m in self.spec.masks if m.at_most is None]
+        if self.spec.polarisation not in ("right", "left") or not any(
+            m.theta[0] == 0 for m in masks
+        ):
+            return 0.0
+        covered = np.logical_or.reduce([mask.covers(self.directions) for mask in masks])
+        by_ring = (len(self.fields), -1, np.count_nonzero(theta == 0))
+        rings = np.reshape(self.fields, by_ring)[:, covered.reshape(by_ring[1:]).all(axis=1)]
+        return (
+            float(np.mean(1 - abs(rings.sum(axis=2)) / abs(rings).sum(axis=2)))
+            if rings.size
+            else 0.0
+        )
 
     def _requirements(self) -> Iterator[Requirement]:
         for band, impedance, pattern in zip(
@@ -65,6 +93,8 @@ class Assessment:
             for mask in self.spec.masks:
                 seen = pattern[mask.covers(self.directions)]
                 low, high = seen.min(), seen.max()
+                # A null must not drag down the level that the other directions are held to.
+                middle = max((high + low) / 2, np.median(seen) - (mask.varies_by or 0) / 2)
                 asked = (
                     ("least gain", mask.at_least, low, seen - (mask.at_least or 0)),
                     ("greatest gain", mask.at_most, high, (mask.at_most or 0) - seen),
@@ -72,17 +102,18 @@ class Assessment:
                         "range of gain",
                         mask.varies_by,
                         high - low,
-                        (mask.varies_by or 0) - 2 * abs(seen - (high + low) / 2),
+                        (mask.varies_by or 0) - 2 * abs(seen - middle),
                     ),
                 )
                 for name, limit, value, leeways in asked:
                     if limit is not None:
+                        margin = value - limit if name == "least gain" else limit - value
                         yield Requirement(
                             band.megahertz,
                             f"{name}, {mask}",
                             limit,
                             float(value),
-                            float(leeways.min()),
+                            float(margin),
                             leeways,
                         )
 
@@ -118,13 +149,15 @@ def assess(solver: Solver, spec: Specification, wires: Array, fineness: int) -> 
     if not solved or not all(0 < each.impedance.real < np.inf for each in solved):
         return None
     directions = search_grid(spec) if fineness == SEARCH else grid(spec.grounded, DEGREES, DEGREES)
-    found = [gains(mesh, *pair, directions) for pair in zip(solved, spec.frequencies, strict=True)]
+    found = [
+        amplitudes(mesh, *pair, directions) for pair in zip(solved, spec.frequencies, strict=True)
+    ]
     return Assessment(
         spec,
         directions,
         [each.impedance for each in solved],
-        [decibels(each[spec.polarisation]) for each in found],
-        [float(each["total"] @ directions.shares) for each in found],
+        [each[spec.polarisation] for each in found],
+        [float(each["total"] ** 2 @ directions.shares) for each in found],
     )
 
 
@@ -138,12 +171,25 @@ def confirmed(solver: Solver, spec: Specification, wires: Array) -> Assessment |
 
 
 def worst_margin(requirements: list[Requirement]) -> float:
-    return min((float(each.leeways.min()) for each in requirements), default=0.0)
+    return min(
+        float(each.leeways[0]) if each.name == "VSWR" else each.margin for each in requirements
+    )
 
 
-def soft_margin(requirements: list[Requirement]) -> float:
-    """The worst margin with its corners rounded off, so that a search can see past them."""
-    worst = worst_margin(requirements)
-    sharpness = 1 / max(0.1, -worst / 3)
-    weight = np.mean([np.exp(sharpness * (worst - each.leeways)).mean() for each in requirements])
-    return float(worst - np.log(weight) / sharpness)
+def guide(found: Assessment) -> float:
+    """What the search raises: a smooth stand-in for the worst margin, which a null cannot swamp."""
+    requirements = found.requirements
+    worst, powers = worst_margin(requirements), []
+    for each in requirements:
+        # In amplitude, the deepest null is only so far short.
+        leeways = (
+            each.leeways / 2 if each.name == "VSWR" else NEPER * np.expm1(each.leeways / NEPER)
+        )
+        powers.append(np.mean(np.maximum(AIM - leeways, 0) ** SHARPNESS))
+    nulled = min(max((-worst - 2) / 6, 0), 1)
+    return float(
+        AIM
+        - np.mean(powers) ** (1 / SHARPNESS)
+        + WORST_SHARE * max(worst, -3)
+        - TWIST_COST * nulled * found.twist
+    )

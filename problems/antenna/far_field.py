@@ -12,7 +12,7 @@ from evorun.compiled.blockwise import cos, sin
 
 # NEC-2's own figures.
 LIGHT_SPEED, SPACE_IMPEDANCE = 299_800.0, 376.73
-FAINTEST = 1e-10
+FAINTEST = 1e-5
 
 
 class Directions(NamedTuple):
@@ -94,23 +94,30 @@ def _radiate(
         first += segments[wire]
 
 
-def gains(
+def amplitudes(
     mesh: Mesh, currents: Currents, megahertz: float, directions: Directions
 ) -> dict[str, Array]:
-    """Power gains over an isotropic source, by polarisation."""
+    """By polarisation: the field, whose squared size is the gain over an isotropic source.
+
+    The circular ones have a phase that is continuous through the zenith.
+    """
     field = np.zeros(directions.outward.shape, complex)
     ends = mesh.ends * (2 * math.pi * megahertz / LIGHT_SPEED)
     _radiate(ends, mesh.segments, currents.amperes, mesh.grounded, directions.outward, field)
+    field *= math.sqrt(SPACE_IMPEDANCE / (4 * math.pi * (1 / currents.impedance).real))
     vertical, horizontal = (
         (field * directions.along_theta).sum(0),
         (field * directions.along_phi).sum(0),
     )
-    scale = SPACE_IMPEDANCE / (4 * math.pi * (1 / currents.impedance).real)
-    total, twist = abs(vertical) ** 2 + abs(horizontal) ** 2, (vertical * horizontal.conj()).imag
-    parts = {"total": total, "right": total / 2 + twist, "left": total / 2 - twist}
-    parts |= {"vertical": abs(vertical) ** 2, "horizontal": abs(horizontal) ** 2}
-    return {name: scale * part for name, part in parts.items()}
+    turn = (directions.along_phi[1] - 1j * directions.along_phi[0]) / math.sqrt(2)
+    return {
+        "vertical": vertical,
+        "horizontal": horizontal,
+        "right": (vertical + 1j * horizontal) * turn,
+        "left": (vertical - 1j * horizontal) * turn.conj(),
+        "total": np.hypot(abs(vertical), abs(horizontal)),
+    }
 
 
-def decibels(gain: Array) -> Array:
-    return np.asarray(10 * np.log10(np.maximum(gain, FAINTEST)))
+def decibels(amplitude: Array) -> Array:
+    return np.asarray(20 * np.log10(np.maximum(abs(amplitude), FAINTEST)))

@@ -20,8 +20,8 @@ from evorun.problems.antenna.assessment import (
     Assessment,
     assess,
     confirmed,
+    guide,
     search_grid,
-    soft_margin,
     vswr_of,
     worst_margin,
 )
@@ -133,7 +133,7 @@ class Antenna(Specification, Problem):
     def _search_score(self, wires: Array) -> Score | None:
         if (found := assess(self.solver, self, wires, SEARCH)) is None:
             return None
-        return [soft_margin(found.requirements)], found.unsoundness / (1 + found.unsoundness)
+        return [guide(found)], found.unsoundness / (1 + found.unsoundness)
 
     def _final_score(self, wires: Array) -> Score | None:
         if (found := confirmed(self.solver, self, wires)) is None:

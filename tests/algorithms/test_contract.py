@@ -4,6 +4,7 @@ import dataclasses
 import math
 import os
 import statistics
+import zlib
 
 import numpy as np
 import pytest
@@ -24,12 +25,14 @@ from tests.helpers import (
     in_new_process,
     results,
     searched,
+    summary,
     task_for,
 )
 
 PROBLEMS = {"onemax": "bits", "sphere": "dimension", "tsp": "cities", "colouring": "nodes"}
 SIZES = {"onemax": 40, "sphere": 6, "tsp": 14, "colouring": 30}
 CHANGING_SIZE = ("lshade", "cmaes", "portfolio", "eax")
+BY_THEIR_OWN_STEPS = ("epnet", "epnet_lm")
 UNEVEN_GENERATIONS = ("abc", "bees", "cuckoo", "hunting")
 NEVER_ENDING = {"eax": "algorithm.restarts=1e9 algorithm.population=20"}
 PAIRINGS = [
@@ -61,6 +64,31 @@ PAIRINGS += [
     ("islands", "onemax", f"algorithm.method=pbil algorithm.topology=full {RESTLESS}"),
     ("islands", "onemax", f"algorithm.method.replacement=steady_state {RESTLESS}"),
 ]
+# Methods that build models, each on a task that it cannot finish within these budgets.
+MODELS = {
+    "formula": (
+        "problem.expression=a*sin(3*b)+a*a problem.noise=0.3 problem.rows=60 problem.split=[1]"
+    ),
+    "multiplexer": "problem.bits=6 termination.target=-1",
+    "sequence": "problem.pattern=0010110111100010100 problem.periods=3 termination.target=-1",
+}
+HASTY = "algorithm.epochs=2 algorithm.final_epochs=2 algorithm.annealing_steps=1"
+PAIRINGS += [
+    *(
+        (name, "formula", "")
+        for name in ("memetic_gp", "linear_gp", "graph_gp", "gep", "neat", "gasen")
+    ),
+    ("gp", "formula", "algorithm.population=200 algorithm.parsimony=0.001"),
+    ("gp", "multiplexer", "algorithm.population=200 algorithm.defined_functions=2"),
+    ("probabilistic_gp", "formula", "algorithm.population=200"),
+    ("xcs", "multiplexer", "algorithm.problems_per_generation=2 algorithm.classifiers=200"),
+    ("pittsburgh", "multiplexer", ""),
+    ("fsm_ep", "sequence", ""),
+    ("epnet", "formula", HASTY),
+    ("epnet_lm", "formula", f"{HASTY} encoding.initial_hidden=[1,2] encoding.max_hidden=3"),
+    ("hybrid", "formula", "algorithm.switch_after=4 algorithm.epochs=5"),
+    ("elearnt", "formula", "encoding.epochs=1 encoding.trainer=rprop"),
+]
 # `make contract PLUGIN=FILE.py` holds a user's own algorithm to the same promises.
 if PLUGIN := os.environ.get("EVORUN_PLUGIN"):
     PAIRINGS = [
@@ -84,24 +112,43 @@ def words(pairing):
 
 
 def problem_words(problem):
+    if problem in MODELS:
+        return f"problem={problem} {MODELS[problem]}"
     return f"problem={problem} problem.{PROBLEMS[problem]}={SIZES[problem]}"
 
 
-def in_python(planned, function=None):
+def in_python(planned, function=None, confirms=False):
     """The same experiment, with an objective that the loop must call from Python."""
     problem = planned.problem
+    objective, lone = problem.objective(), problem.space.population(1)
+
+    def score(point):
+        lone.genomes[0] = point
+        objective(lone, 0, 1)
+        return lone.costs[0, 0]
+
     python = PythonProblem(
         domain=problem.space,
-        function=function or (lambda point: score_point(problem, point).fitness),
+        function=function or score,
         upward=problem.maximize,
-        distances=problem.capability("distances"),
+        original=problem,
+        confirms=confirms,
     )
     return dataclasses.replace(planned, problem=python)
 
 
+def lead_of(pairing, point):
+    """A feature that divides the space. The genes of a model have no meaning of their own."""
+    if pairing[1] in MODELS:
+        return zlib.crc32(point[: 3 + len(point) // 2].tobytes()) % 2
+    return point[0] - float(point[1])
+
+
 def needs_true_lengths(words):
     """These find tours from the distances, so an objective at odds with them cannot steer them."""
-    if "local_search" in words or experiment(words).algorithm.inner_work:
+    if "problem=tsp" in words and (
+        "local_search" in words or experiment(words).algorithm.inner_work
+    ):
         pytest.skip("the method optimises the distances themselves")
 
 
@@ -137,7 +184,7 @@ def test_pauses_change_nothing(words):
 
 def test_compiled_equals_interpreted(words):
     planned = experiment(f"{words} termination.evaluations=2200")
-    compiled, interpreted = Search(planned, 3), Search(in_python(planned), 3)
+    compiled, interpreted = Search(planned, 3), Search(in_python(planned, confirms=True), 3)
     loop = interpreted.loop
     interpreted.loop = Loop(
         **dict(fields_of(loop)) | {"ask": Routine(Routine.__call__, loop.ask).link()}
@@ -152,15 +199,19 @@ def test_budget_is_exact_and_the_best_is_the_best_call(words, budget):
     planned = in_python(experiment(f"{words} termination.evaluations={budget}"))
     search = Search(planned, 0)
     generations, improvements = finish(search)
-    values = [value for _, value in planned.problem.calls]
+    values = [value if math.isfinite(value) else math.inf for _, value in planned.problem.calls]
     best = max(values) if planned.problem.maximize else min(values)
     assert len(values) == search.ledger.evaluations == generations[-1]["evaluations"] == budget
+    if best == math.inf:
+        assert search.best is None
+        return
     assert search.best.fitness == best == generations[-1]["best_so_far"]
     assert improvements[-1]["evaluations"] == values.index(best) + 1
-    assert np.array_equal(search.best_point, planned.problem.calls[values.index(best)][0])
+    solution = planned.problem.original.solution
+    assert solution(search.best_point) == solution(planned.problem.calls[values.index(best)][0])
 
 
-def test_every_point_is_in_the_space(words):
+def test_every_point_is_in_the_space(pairing, words):
     """The optimum lies in a corner, and the function spoils its argument."""
 
     def cornered(point):
@@ -169,6 +220,13 @@ def test_every_point_is_in_the_space(words):
         return value
 
     planned = in_python(experiment(f"{words} termination.evaluations=3000"), cornered)
+    if pairing[1] in MODELS:
+        planned = in_python(experiment(f"{words} termination.evaluations=1500"))
+        searched(planned)
+        problem = planned.problem.original
+        for solution in (problem.solution(point) for point, _ in planned.problem.calls[::10]):
+            assert problem.solution(problem.point(solution)) == solution
+        return
     if isinstance(planned.problem.space, Reals):
         narrow = Reals.between([0.001, 5, -3, 2, 0, 1e9], [0.5, 30, -2, 3, 1e-9, 2e9], 6)
         planned = dataclasses.replace(
@@ -181,11 +239,11 @@ def test_every_point_is_in_the_space(words):
 
 
 @pytest.mark.parametrize("bad", [math.nan, math.inf, -math.inf])
-def test_non_finite_values_rank_last(words, bad):
+def test_non_finite_values_rank_last(pairing, words, bad):
     needs_true_lengths(words)
 
     def partly_broken(point):
-        return bad if point[0] <= point[1] else float(point @ point)
+        return bad if lead_of(pairing, point) <= 0 else float(np.abs(point.astype(float)).sum())
 
     planned = in_python(experiment(f"{words} termination.evaluations=2000"), partly_broken)
     search = Search(planned, 0)
@@ -197,17 +255,18 @@ def test_non_finite_values_rank_last(words, bad):
 
 
 def test_a_flat_objective_runs_to_the_end(words):
+    words += " termination.target=-1" * ("formula" in words)
     search = searched(in_python(experiment(f"{words} termination.evaluations=1500"), lambda _: 0))
     assert (search.stop_reason, search.best.fitness) == ("evaluations", 0)
 
 
-def test_feasible_points_come_first(words):
+def test_feasible_points_come_first(pairing, words):
     """The objective pulls one way, a million times harder than the constraint pulls the other."""
     needs_true_lengths(words)
     planned = experiment(f"{words} termination.evaluations=2000")
 
     def objective(_, batch, start, stop):
-        lead = batch.genomes[start:stop, 0] - batch.genomes[start:stop, 1].astype(float)
+        lead = np.array([lead_of(pairing, point) for point in batch.genomes[start:stop]])
         batch.costs[start:stop, 0] = 1e6 * lead
         batch.violations[start:stop] = (0.5 - lead).clip(0)
 
@@ -217,7 +276,7 @@ def test_feasible_points_come_first(words):
             return planned.problem.space
 
         def capability(self, name):
-            return planned.problem.capability(name) if name == "distances" else None
+            return planned.problem.capability(name) if name != "reversal_change" else None
 
         def objective(self):
             return Routine(objective, None)
@@ -229,8 +288,13 @@ def test_feasible_points_come_first(words):
 
 @pytest.mark.parametrize("size", [1, 2, 3])
 def test_tiny_problems_run(pairing, words, size):
-    key = PROBLEMS[pairing[1]]
-    size += key == "nodes"
+    tiny = {
+        "formula": ("rows", 1),
+        "multiplexer": ("bits", 3 - size),
+        "sequence": ("max_states", 0),
+    }
+    key, more = tiny.get(pairing[1]) or (PROBLEMS[pairing[1]], pairing[1] == "colouring")
+    size += more
     search = searched(experiment(f"{words} problem.{key}={size} termination.evaluations=1500"))
     assert search.best == score_point(search.problem, search.best_point)
 
@@ -250,10 +314,31 @@ def test_small_populations_keep_their_size_or_name_the_minimum(pairing, words):
             assert search.state.population.size == planned.algorithm.members
             # The starting population, and a scout now and then, make up the difference.
             spent = search.ledger.evaluations / planned.algorithm.generation_size
+            if pairing[0] in (*BY_THEIR_OWN_STEPS, "hybrid"):
+                continue
             assert spent == 9 or (pairing[0] in UNEVEN_GENERATIONS and 8 <= spent <= 11)
 
 
-def test_starting_solutions_are_evaluated_first(words, tmp_path):
+def test_a_saved_model_can_start_a_run(evorun, pairing, words):
+    if pairing[1] not in MODELS:
+        pytest.skip("its solutions are lists of numbers")
+    evorun(f"{words} termination.evaluations=50 report=false output=first")
+    again = evorun(
+        f"{words} termination.evaluations=1 "
+        "initial=first/best/solution.json output=next report=false"
+    )
+    if again.status:
+        again.assert_refused(
+            "only trees can start|cannot start from|is not in problem.functions|past max_size"
+        )
+    else:
+        first, second = summary("first"), summary("next")
+        assert second["best_fitness"] == pytest.approx(first["best_fitness"], rel=0.2)
+
+
+def test_starting_solutions_are_evaluated_first(pairing, words, tmp_path):
+    if pairing[1] in MODELS:
+        pytest.skip("its solutions are not lists of numbers")
     words = words.replace("local_search=or_opt", "local_search=none")
     problem = experiment(words).problem
     count = min(2, experiment(words).algorithm.starting_size)
@@ -275,4 +360,11 @@ def test_beats_random_search(pairing, words):
         planned = experiment(f"{words} termination.evaluations=10000")
         return statistics.median(searched(planned, s).ledger.best.costs[0, 0] for s in range(7))
 
-    assert median_cost(words) < median_cost(f"{problem_words(pairing[1])} algorithm=random")
+    baseline = f"{problem_words(pairing[1])} algorithm=random"
+    if pairing[1] in MODELS:
+        fitting = registry.encodings_for(
+            registry.find("problem", pairing[1]), registry.find("algorithm", pairing[0])
+        )
+        settings = [word for word in pairing[2].split() if word.startswith("encoding.")]
+        baseline += " ".join(["", f"encoding={fitting[0].name}", *settings])
+    assert median_cost(words) < median_cost(baseline)

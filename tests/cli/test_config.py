@@ -175,14 +175,32 @@ def test_paths_in_a_file_are_relative_to_it(evorun):
     assert config["problem"]["file"] == str(ROOT / "examples" / "stops.csv")
 
 
-@pytest.mark.parametrize("group", ["problem", "experiment"])
-def test_every_shipped_config_runs_and_verifies(evorun, group):
-    for name in registry.config_files(group):
-        assert (
-            evorun(f"{group}={name} termination.evaluations=300 report=false output={name}").status
-            == 0
-        )
-        assert evorun(f"verify {name}").status == 0
+HOUSES = f"problem.file={ROOT}/examples/houses.csv"
+NEEDED = {
+    "python": (
+        f"problem.function={ROOT}/tests/fixtures/bowl.py:bowl "
+        "problem.dimension=2 problem.low=0 problem.high=1"
+    ),
+    "command": "problem.command=[echo,'1'] problem.dimension=2 problem.low=0 problem.high=1",
+    "regression": f"{HOUSES} problem.target=price",
+    "series": f"{HOUSES} problem.target=price",
+    "classification": f"{HOUSES} problem.target=heating",
+}
+
+
+@pytest.mark.parametrize(
+    ("group", "name"),
+    [(group, name) for group in ("problem", "experiment") for name in registry.config_files(group)],
+)
+def test_every_shipped_config_runs_and_verifies(evorun, request, group, name):
+    words = NEEDED.get(name, "")
+    if name.startswith("epnet"):
+        words = "repeats=1 algorithm.epochs=1 algorithm.final_epochs=1 algorithm.annealing_steps=1"
+    if "${data}" in registry.config_file(group, name).read_text():
+        words += f" data={request.getfixturevalue('data')}"
+    outcome = evorun(f"{group}={name} {words} termination.evaluations=300 report=false output=run")
+    assert outcome.status == 0, outcome.err
+    assert evorun("verify run").status == 0
 
 
 def test_list_names_every_plugin(evorun):

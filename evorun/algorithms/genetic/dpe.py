@@ -66,7 +66,7 @@ def write_code(bits: Array, number: int) -> None:
 
 @kernel
 def zoom(state: ZoomState, gene: int) -> None:
-    codes = state.breeder.population.genomes.reshape(state.population.size, -1, state.bits)
+    codes = state.breeder.population.genomes.reshape(state.batch.size, -1, state.bits)
     quarter, shares = 2 ** (state.bits - 2), state.shares[gene]
     for half in range(HALVES):
         inside = 0

@@ -23,10 +23,11 @@ AIMS = ("error", "size", "speed")
 
 
 def usual_decay(examples: Examples | None) -> float:
-    """Data that is held to be noisy, since it has validation rows, gets some."""
-    if examples is None or not len(examples.validation):
+    """Data with validation rows is held to be noisy."""
+    if examples is None:
         return 0.0
-    return 0.3 if examples.schema.classes else 0.01
+    noisy, exact = (1.0, 0.0) if examples.schema.classes else (0.01, 0.001)
+    return noisy if len(examples.validation) else exact
 
 
 def examples_in(networks: Networks) -> Examples:
