@@ -146,7 +146,9 @@ def _cells(path: Path, text: bytes, separator: str, width: int, **options: Any) 
 def _texts(column: Any) -> NDArray[Any]:
     codes, distinct = pd.factorize(column)
     cleaned = [" ".join(str(cell).split()) for cell in distinct]
-    return np.array([*("" if cell in MISSING else cell for cell in cleaned), ""], object)[codes]
+    return np.asarray(
+        np.array([*("" if cell in MISSING else cell for cell in cleaned), ""], object)[codes]
+    )
 
 
 def _is_mostly_numbers(cells: NDArray[Any]) -> bool:

@@ -36,7 +36,7 @@ class Models(Space):
     """Stands in until an encoding says what kind of model is sought."""
 
     kind = "models"
-    dtype = np.float64
+    dtype: ClassVar[Any] = np.float64
 
     def sampler(self) -> Routine:
         raise NotImplementedError

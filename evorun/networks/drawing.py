@@ -1,5 +1,7 @@
 """The picture of a network: each node stands one step right of its deepest source."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
@@ -39,7 +41,7 @@ def draw_network(network: Network, inputs: list[str], outputs: list[str], among:
     usual = float(np.quantile([size for size, *_ in links] or [1], 0.9))
     for size, weight, source, reader in sorted(links)[-MAX_DRAWN_CONNECTIONS:]:
         bend = f"arc3,rad={0.5 * (places[source, 0] == places[reader, 0])}"
-        style = {
+        style: Any = {
             "color": POSITIVE if weight > 0 else NEGATIVE,
             "lw": 0.3 + 1.5 * min(1, size / usual),
         }
@@ -52,7 +54,7 @@ def draw_network(network: Network, inputs: list[str], outputs: list[str], among:
                 alpha=0.6,
                 **style,
             )
-        )  # type: ignore[arg-type]
+        )
     kinds = ["input"] * len(inputs) + [neuron.activation for neuron in network.nodes]
     for kind, marker in zip(dict.fromkeys(kinds), "soD^vP*", strict=False):
         alike = places[np.array(kinds) == kind].T

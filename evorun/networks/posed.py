@@ -140,7 +140,8 @@ class NetworkTask(NetworkProblem, Posed):
         if len(points) < 2:
             return {}, {}
         together = model_of(self.examples, [Network.of(point, self.space) for point in points])
-        files, metrics = {}, {}
+        files: dict[str, str] = {}
+        metrics: dict[str, Any] = {}
         for name, model in ensembles_of(together, self.examples).items():
             files[f"ensemble_{name}.json"] = record_text({"model": model.model_dump()})
             files[f"ensemble_{name}.py"] = model.module()

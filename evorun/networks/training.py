@@ -3,7 +3,7 @@
 Each lowers the sum of squared errors plus `decay` times the sum of squared weights.
 """
 
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -252,6 +252,6 @@ def trainer_for(
 
 def training(trainer: Trainer, method: Method, network: Array) -> Routine:
     """(network, epochs) -> the epochs that it took. The network is changed in place."""
-    step = {"backprop": backpropagate, "rprop": rprop, "lm": levenberg_marquardt}[method]
+    step: Any = {"backprop": backpropagate, "rprop": rprop, "lm": levenberg_marquardt}[method]
     course = _Course(circuit=trainer.circuit, method=Routine(step, trainer).link(network, 0))
     return Routine(_train, course).link(network, 0)

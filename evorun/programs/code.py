@@ -31,13 +31,13 @@ def is_constant(word: int) -> bool:
 
 @inline
 def operation_of(word: int) -> int:
-    return CONSTANT if is_constant(word) else word & (2**_OPERATION_BITS - 1)
+    return CONSTANT if is_constant(word) else word & ((1 << _OPERATION_BITS) - 1)
 
 
 @inline
 def operand(word: int, which: int) -> int:
     """Of a variable, operand 0 is its number. Of an output, operand 1 is."""
-    return (word >> (_OPERATION_BITS + which * _PLACE_BITS)) & (2**_PLACE_BITS - 1)
+    return (word >> (_OPERATION_BITS + which * _PLACE_BITS)) & ((1 << _PLACE_BITS) - 1)
 
 
 @inline

@@ -126,7 +126,7 @@ def parse(
 ) -> list[Node]:
     """Any assignments, and then an expression or a tuple of them. ValueError if it is not."""
     reader = _Reader(names, definitions or {}, leaf)
-    *assignments, last = _syntax(text) or [None]
+    *assignments, last = _syntax(text) or [ast.Pass()]
     for statement in assignments:
         match statement:
             case ast.Assign([ast.Name(name)], value):

@@ -35,7 +35,7 @@ class _Text(NamedTuple):
 def name_text(name: str, dialect: Dialect) -> str:
     """A name that the reader would take for something else is quoted."""
     plain = name.isascii() and name.isidentifier() and not keyword.iskeyword(name)
-    taken = name in CONSTANTS or name == "Symbol" or re.fullmatch(r"_\d+", name)
+    taken = name in CONSTANTS or name == "Symbol" or bool(re.fullmatch(r"_\d+", name))
     if dialect == "sympy":
         import sympy  # Slow, and most text does not need it.
 
@@ -99,7 +99,8 @@ def statements(
     uses = Counter(each for node in nodes for each in node.operands)
     shares = dialect != "sympy" or expanded_size(nodes) > LONGEST_EXPANSION
     texts: list[_Text] = []
-    assignments, outputs = [], []
+    assignments: list[str] = []
+    outputs: list[str] = []
     for place, (operation, operands, value) in enumerate(nodes):
         if operation == op.CONSTANT:
             text = _constant(value, dialect)

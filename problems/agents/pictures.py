@@ -1,6 +1,7 @@
 """The pictures of a machine and of a way through a maze, drawn from the files in best/."""
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -25,7 +26,9 @@ def draw_machine(table: Path) -> Figure:
     ]
     for number, circle in enumerate(circles, start=1):
         axes.add_patch(circle)
-        axes.text(*places[number - 1], str(number), ha="center", va="center")
+        axes.text(
+            places[number - 1, 0], places[number - 1, 1], str(number), ha="center", va="center"
+        )
     for (state, following), alike in moves.groupby(["state", "next_state"]):
         start, end = places[state - 1], places[following - 1]
         if state == following:
@@ -34,8 +37,8 @@ def draw_machine(table: Path) -> Figure:
             )
             middle = start * (1 + 3.2 * radius)
         else:
-            ends = {"patchA": circles[state - 1], "patchB": circles[following - 1]}
-            style = {"arrowstyle": "-|>", "mutation_scale": 12, "color": "0.4"}
+            ends: Any = {"patchA": circles[state - 1], "patchB": circles[following - 1]}
+            style: Any = {"arrowstyle": "-|>", "mutation_scale": 12, "color": "0.4"}
             axes.add_patch(
                 FancyArrowPatch(start, end, connectionstyle=f"arc3,rad={BEND}", **ends, **style)
             )
@@ -43,7 +46,8 @@ def draw_machine(table: Path) -> Figure:
             middle = 0.6 * start + 0.4 * end + 0.48 * BEND * across
         label = clipped(", ".join(alike["reads"] + "/" + alike["predicts"]), 24)
         axes.text(
-            *middle,
+            middle[0],
+            middle[1],
             label,
             ha="center",
             va="center",

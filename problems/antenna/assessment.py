@@ -130,7 +130,7 @@ class Assessment:
         vswrs = [
             [vswr_of(z, self.spec.impedance) for z in each.impedances] for each in (self, finer)
         ]
-        return np.allclose(*vswrs, rtol=VSWR_AGREEMENT, atol=0) and all(
+        return np.allclose(vswrs[0], vswrs[1], rtol=VSWR_AGREEMENT, atol=0) and all(
             abs(max(own.value, DEEP_NULL) - max(other.value, DEEP_NULL)) <= GAIN_AGREEMENT
             for own, other in zip(self.requirements, finer.requirements, strict=True)
             if own.name != "VSWR"

@@ -35,10 +35,10 @@ def bend_table(wires: Array) -> str:
     steps = wires[:, 1] - wires[:, 0]
     lengths, rows = np.linalg.norm(steps, axis=1), []
     for at, ends in enumerate(wires + 0.0):
-        follows, bend = "", ""
+        follows = bend = None
         for before in np.flatnonzero((wires[:at, 1] == ends[0]).all(axis=1)):
             cosine = steps[at] @ steps[before] / (lengths[at] * lengths[before])
-            follows, bend = before + 1, np.degrees(np.arccos(cosine.clip(-1, 1))).round(1)
+            follows, bend = int(before) + 1, np.degrees(np.arccos(cosine.clip(-1, 1))).round(1)
         rows.append([at + 1, follows, *ends.ravel().tolist(), lengths[at].round(3), bend])
     places = [f"{end}_{axis}_mm" for end in ("from", "to") for axis in "xyz"]
     return csv_text([["wire", "follows", *places, "length_mm", "bend_degrees"], *rows])

@@ -56,7 +56,7 @@ class Antenna(Specification, Problem):
     def _fill_from_preset(cls, given: dict[str, Any]) -> dict[str, Any]:
         if given["preset"] not in PRESETS:
             raise ValueError(f"problem.preset must be one of {', '.join(PRESETS)}")
-        preset = yaml.safe_load(
+        preset: dict[str, Any] = yaml.safe_load(
             files("evorun.conf").joinpath("antenna", f"{given['preset']}.yaml").read_bytes()
         )
         return preset | {key: value for key, value in given.items() if value is not None}

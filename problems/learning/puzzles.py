@@ -71,7 +71,7 @@ class Multiplexer(Puzzle):
         if self.bits <= MAX_BITS_IN_FULL:
             return _data(names, self._rows(_cases(self.bits)))
         samples = np.random.default_rng(0).integers(0, 2, (2, SAMPLED_CASES, self.bits), np.uint8)
-        return _data(names, *map(self._rows, samples))
+        return _data(names, self._rows(samples[0]), self._rows(samples[1]))
 
 
 class TwoSpiral(Puzzle):

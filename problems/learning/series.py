@@ -72,7 +72,8 @@ class Forecast(PicturedTask):
 
     def _iterated(self, predict: Predictor, origins: Array, horizon: int) -> Array:
         """Each forecast is fed back as an input to the next."""
-        values, ahead = self._series[1], {}
+        values = self._series[1]
+        ahead: dict[int, Array] = {}
         for now in range(0, horizon, self.step):
             columns = [
                 ahead[now - lag] if lag < now else values[origins + now - lag] for lag in self.lags

@@ -101,7 +101,7 @@ def change_connections(surgeon: Surgeon, rng: Stream, network: Array, adding: bo
     measure_importance(surgeon, network)
     for node, column in np.ndindex(nodes.shape):
         allowed = column >= FIRST_INPUT and can_read(shape, nodes, node, column)
-        importance = min(surgeon.sums[node, column], 1e30) + 1e-30
+        importance = min(float(surgeon.sums[node, column]), 1e30) + 1e-30
         chance = importance**2 if adding else importance**-2
         chances[node, column] = (
             chance if allowed and (nodes[node, column] == 0.0) == adding else 0.0

@@ -77,7 +77,7 @@ def speciate(state: NEATState) -> None:
             species.records[chosen] = min(species.records[chosen], group.costs[member, 0])
         species.of[member] = chosen
         species.sizes[chosen] += 1
-    state.log.species = np.count_nonzero(species.sizes)
+    state.log.species = int(np.count_nonzero(species.sizes))
 
 
 @kernel

@@ -42,6 +42,7 @@ from evorun.engine.population import (
     is_better,
     rank_members,
 )
+from evorun.engine.problem import Sample
 from evorun.engine.random import Stream, below, next_word, reseed
 from evorun.errors import MisfitError
 from evorun.learning.examples import Examples
@@ -256,8 +257,8 @@ class MemeticGP(TreeMethod):
     def _brood(self, task: Task, trees: Trees, batch: Population) -> _Brood:
         examples: Examples = task.capability("examples")
         rows = examples.mixed
-        sample, counts = task.capability("sample") or (None, None)
-        if sample and self.fitting_rows < counts.sum():
+        sample, counts = task.capability("sample") or (Sample(), np.ones(1))
+        if self.fitting_rows < counts.sum():
             sample.blocks = int(-(-self.fitting_rows // counts[0]))
             rows = rows[: counts[: sample.blocks].sum()]
         largest = trees.settings.max_size

@@ -128,16 +128,16 @@ def productions_of(trees: Trees, lines: Sequence[str] | None) -> Productions:
         or shallowest[roots].max() > trees.settings.max_depth
     ):
         raise InputError("algorithm.grammar derives no tree within max_size and max_depth.")
-    items = np.zeros(
+    table = np.zeros(
         (len(listed), max(len(each.items) for each in listed), len(Item._fields)), np.int64
     )
-    for row, production in zip(items, listed, strict=True):
+    for row, production in zip(table, listed, strict=True):
         row[: len(production.items)] = production.items
     weights = np.array([production.weight for production in listed])
     return Productions(
         starts=np.searchsorted(heads, np.arange(len(smallest) + 1)),
         weights=weights / np.bincount(heads, weights)[heads],
-        items=items,
+        items=table,
         lengths=np.array([len(production.items) for production in listed]),
         least_sizes=sizes,
         least_depths=depths,

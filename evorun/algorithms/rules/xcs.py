@@ -234,7 +234,7 @@ class XCS(Algorithm):
             state.log.problems + state.block,
             right / state.block,
         )
-        state.log.classifiers = np.count_nonzero(state.pool.numerosity)
+        state.log.classifiers = int(np.count_nonzero(state.pool.numerosity))
 
     @staticmethod
     @kernel

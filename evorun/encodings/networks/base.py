@@ -60,7 +60,8 @@ class NetworkCode(Encoding):
 
     def pose(self, problem: Problem) -> Problem:
         if isinstance(problem, NetworkProblem):
-            networks = self.networks(*problem.capability("episodes"), None)
+            inputs, outputs = problem.capability("episodes")
+            networks = self.networks(inputs, outputs, None)
             return problem.model_copy(update={"networks": networks})
         assert isinstance(problem, LearningTask)
         schema = problem.examples.schema

@@ -195,7 +195,7 @@ class TreeCode(BranchedCode):
         # Each defined function returns its first argument.
         rows[: -len(roots), :2] = 1, len(programs_of(space).vocabulary.symbols)
         for tree, root in zip(rows[-len(roots) :], roots, strict=True):
-            if len(genes := list(_genes(trees, nodes, root))) > self.max_size:
+            if len(genes := list(_genes(trees, nodes, root))) > trees.settings.max_size:
                 raise ValueError(f"its {len(genes)} nodes are past max_size={self.max_size}")
             tree[: 1 + len(genes)] = len(genes), *genes
             measure(trees.grammar, tree, outline)
