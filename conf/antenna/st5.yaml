@@ -8,4 +8,4 @@ wire_radius: 0.23
 width: 152.4
 height: 152.4
 shape: bent
-wires: 7
+wires: 9

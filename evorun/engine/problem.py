@@ -157,6 +157,11 @@ class Problem(Settings):
         return min(10_000 * self.space.length, 1_000_000)
 
     @property
+    def least_population(self) -> int:
+        """For a method that sizes its own, where small ones are known to be trapped."""
+        return 1
+
+    @property
     def default_target(self) -> float | None:
         """A fitness at which searching on would be pointless."""
         return None

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -23,7 +24,7 @@ GAIN_AGREEMENT, VSWR_AGREEMENT = 0.4, 0.08
 # A null deeper than this need only be deep on both meshes.
 DEEP_NULL = -15.0
 # Of the guide, in decibels.
-NEPER, AIM, TWIST_COST = 8.686, 0.5, 10.0
+NEPER, AIM, TWIST_COST = 8.686, 0.5, 5.0
 SHARPNESS, WORST_SHARE = 4, 0.2
 
 
@@ -94,7 +95,8 @@ class Assessment:
                 seen = pattern[mask.covers(self.directions)]
                 low, high = seen.min(), seen.max()
                 # A null must not drag down the level that the other directions are held to.
-                middle = max((high + low) / 2, np.median(seen) - (mask.varies_by or 0) / 2)
+                usual = np.median(seen) - mask.varies_by / 2 if mask.varies_by else low
+                middle = max((high + low) / 2, usual)
                 asked = (
                     ("least gain", mask.at_least, low, seen - (mask.at_least or 0)),
                     ("greatest gain", mask.at_most, high, (mask.at_most or 0) - seen),
@@ -117,7 +119,7 @@ class Assessment:
                             leeways,
                         )
 
-    @property
+    @cached_property
     def requirements(self) -> list[Requirement]:
         return list(self._requirements())
 

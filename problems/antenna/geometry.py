@@ -18,7 +18,7 @@ DECIMALS = 3
 ELEMENT_LENGTHS, ELEMENT_GAPS = (0.35, 0.56), (0.05, 0.45)
 DRIVEN_ELEMENT = 1
 # No bend is sought further than this many wavelengths from the feed, whatever the size limits.
-REACH = 0.5, 1.0
+REACH = 0.3, 0.5
 
 
 def spacing(spec: Specification) -> float:

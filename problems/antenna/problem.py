@@ -97,7 +97,11 @@ class Antenna(Specification, Problem):
 
     @property
     def default_evaluations(self) -> int:
-        return (6000 if self.trade_off else 60_000) // len(self.bands)
+        return 6000 if self.trade_off or self.shape == "yagi" else 50_000
+
+    @property
+    def least_population(self) -> int:
+        return 56 if self.shape == "bent" else 16
 
     @property
     def uses_workers(self) -> bool:

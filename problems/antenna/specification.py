@@ -40,10 +40,10 @@ class Mask(Settings):
     def covers(self, directions: Directions) -> Array:
         """A span of phi may run through 0."""
         (low, high), (start, stop) = self.theta, self.phi
-        within = (directions.phi - start) % 360 <= (
-            stop - start if stop >= start else stop - start + 360
-        )
-        return np.asarray((low <= directions.theta) & (directions.theta <= high) & within)
+        covered = (low <= directions.theta) & (directions.theta <= high)
+        if self.phi != [0, 360]:
+            covered &= (directions.phi - start) % 360 <= stop - start + 360 * (stop < start)
+        return np.asarray(covered)
 
     def __str__(self) -> str:
         around = "" if self.phi == [0, 360] else ", phi {:g} to {:g}".format(*self.phi)

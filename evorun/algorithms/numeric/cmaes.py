@@ -75,6 +75,8 @@ class CovarianceAdaptation(PopulationMethod):
     restarts: Literal["ipop", "bipop", "none"]
 
     def suited_to(self, problem: Problem) -> Self:
+        if problem.least_population > _usual_population(problem.space):
+            return self.with_defaults(population=problem.least_population)
         if not problem.is_costly:
             return self
         # Whole rounds for 2, 4 or 8 workers, none of which may change the result.
