@@ -46,3 +46,23 @@ checks:
   the welded beam:
     experiment: {problem: welded_beam, termination.evaluations: 30000, repeats: 5}
     threshold: 1.7266
+  the default recovers a law:
+    experiment: {problem: formula, problem.expression: a*exp(-b/2)+c, problem.ranges: [1, 5], repeats: 5}
+    threshold: 0
+  graph_gp on 4-bit parity:
+    experiment: {problem: parity, problem.bits: 4, algorithm: graph_gp, repeats: 20}
+    metric: evaluations
+    baseline: statistical
+  xcs on the 11-bit multiplexer:
+    experiment: {problem: multiplexer, algorithm: xcs, repeats: 10}
+    metric: evaluations
+    threshold: 60
+  epnet_lm on Mackey-Glass:
+    experiment: {problem: mackey_glass, termination.evaluations: 100, repeats: 3}
+    threshold: 0.02
+  neat on two poles:
+    experiment: {problem: cart_pole, problem.steps: 5000, repeats: 5}
+    threshold: 5000
+  a yagi:
+    experiment: {problem: antenna, problem.preset: yagi, termination.evaluations: 2000}
+    threshold: 0

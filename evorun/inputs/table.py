@@ -23,6 +23,10 @@ MAX_COLUMNS = 10_000
 HEAD_ROWS = 200
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 MISSING = ("", "?", "NA", "na", "N/A", "n/a", "#N/A", "NaN", "nan", "NAN", "null", "NULL")
+_AMOUNT = re.compile(
+    r"(?P<sign>-?)(?P<before>[$€£¥₹]?) ?(?P<number>-?\d(?:[\d., ]{0,40}\d)?)"
+    r"(?P<after> ?[%$€£¥₹]| [^\d\s]{1,8}|)"
+)
 _SUMMARY = re.compile(r"(grand )?(total|sum|mean|average)s?:?", re.IGNORECASE)
 
 
@@ -143,12 +147,23 @@ def _cells(path: Path, text: bytes, separator: str, width: int, **options: Any) 
         raise InputError(f"{path} is not a table: {cause}. Is a quote left open?") from error
 
 
+def _without_unit(cells: list[str]) -> list[str]:
+    """If all are amounts of one currency or unit, such as $12 or 12 kg."""
+    units = set()
+    for cell in filter(None, cells):
+        if not (found := _AMOUNT.fullmatch(cell)) or not is_number(found["number"]):
+            return cells
+        units.add((found["before"], found["after"]))
+    if len(units) != 1:
+        return cells
+    return [_AMOUNT.sub(r"\g<sign>\g<number>", cell) for cell in cells]
+
+
 def _texts(column: Any) -> NDArray[Any]:
     codes, distinct = pd.factorize(column)
-    cleaned = [" ".join(str(cell).split()) for cell in distinct]
-    return np.asarray(
-        np.array([*("" if cell in MISSING else cell for cell in cleaned), ""], object)[codes]
-    )
+    cleaned = (" ".join(str(cell).split()) for cell in distinct)
+    cells = _without_unit(["" if cell in MISSING else cell for cell in cleaned])
+    return np.asarray(np.array([*cells, ""], object)[codes])
 
 
 def _is_mostly_numbers(cells: NDArray[Any]) -> bool:

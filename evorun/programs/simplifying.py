@@ -64,8 +64,8 @@ class _Printer(StrPrinter):  # type: ignore[misc]
 def _number(value: float) -> Any:
     if not math.isfinite(value):
         raise ValueError("SymPy has its own rules for infinity")
-    if abs(value) in SIMPLE:
-        fraction, power = SIMPLE[abs(value)]
+    if near := [simple for simple in SIMPLE if math.isclose(abs(value), simple, rel_tol=1e-14)]:
+        fraction, power = SIMPLE[near[0]]
         return (1 if value > 0 else -1) * sympy.Rational(fraction) * sympy.pi**power
     return sympy.Integer(int(value)) if value % 1 == 0 and abs(value) < 1e4 else sympy.Float(value)
 
@@ -149,7 +149,11 @@ def _latex(whole: Any) -> str:
 
 
 def _through_sympy(nodes: list[Node], names: Sequence[str], inputs: Array, truths: bool) -> Formula:
-    outputs = _expressions(nodes, names)
+    # SymPy's own products of constants can miss a simple one by the last digit.
+    outputs = [
+        each.xreplace({number: _number(float(number)) for number in each.atoms(sympy.Float)})
+        for each in _expressions(nodes, names)
+    ]
     whole = outputs[0] if len(outputs) == 1 else sympy.Tuple(*outputs)
     text = _Printer({"order": "old"}).doprint(whole)
     shorter = folded(parse(text, names))

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import MaxNLocator, NullFormatter
 
 from evorun.analysis.models import read_model
 from evorun.analysis.report.style import WIDTH, clipped, line_styles
@@ -111,7 +111,9 @@ def _front(front: Any) -> Figure:
     axes.set(xlabel="size", ylabel=errors[0].partition("_")[2].replace("_", " "))
     axes.set_yscale("log" if front[errors[-1]].min() < 0.03 and "nrmse" in errors[0] else "linear")
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-    axes.legend()
+    axes.yaxis.set_major_formatter("{x:g}")
+    axes.yaxis.set_minor_formatter(NullFormatter())
+    figure.legend(loc="outside upper center", ncols=2)
     return figure
 
 

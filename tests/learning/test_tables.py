@@ -25,6 +25,7 @@ SPELLINGS = {
         '\ufeff"","size","kind","y"\r\n0,1.5,"oak",10\r\n'
         '1,2.25,"elm",-20\r\n2,,"oak",1030.5\r\n3,4,,40\r\n'
     ),
+    "units": "size,kind,y\n1.5 m,oak,$10\n2.25 m,elm,-$20\n,oak,$1030.5\n4 m,,$40\n",
     "padded title": (
         "Trees,,,\n,,,\nsize, kind, y,\n1.5, oak, 10,\n"
         "2.25, elm, \u221220,\nnan, oak, 1030.5,\n4, , 40,\n"

@@ -9,21 +9,12 @@ from typing import Annotated, Self
 import numpy as np
 from pydantic import Field
 
+from evorun.algorithms.programs.brood import Brood, brood_for, make_piece, tier_of
 from evorun.algorithms.programs.fitting import CORE
 from evorun.algorithms.programs.sizes import SizeLog, TreeMethod, log_sizes
-from evorun.algorithms.programs.tidying import simplify
-from evorun.algorithms.programs.workshop import (
-    Workshop,
-    core_start,
-    make_scaled,
-    train,
-    vary,
-    workshop_for,
-)
-from evorun.compiled import Array, Routine, Several, Struct, Word, inline, kernel
+from evorun.compiled import Array, Routine, Struct, inline, kernel
 from evorun.compiled.parallel import Team, for_each
-from evorun.encodings.trees.grammar import ROOT
-from evorun.encodings.trees.space import Trees, trees_of
+from evorun.encodings.trees.space import trees_of
 from evorun.engine.interfaces import (
     CONVERGED,
     GENERATION_END,
@@ -34,26 +25,20 @@ from evorun.engine.interfaces import (
     Task,
 )
 from evorun.engine.population import (
-    Population,
-    copy_genes,
     copy_member,
     draw_members,
     has_failed,
     is_better,
     rank_members,
 )
-from evorun.engine.problem import Sample
-from evorun.engine.random import Stream, below, next_word, reseed
+from evorun.engine.random import next_word
 from evorun.errors import MisfitError
-from evorun.learning.examples import Examples
 from evorun.programs import primitives as op
 from evorun.settings import Count, PopulationSize, Whole
 
-TIER_MEMBERS = 8
 # Two costs this close belong to one formula, however it is written.
 SAME_COST = 1e-4
 FIRST_OPEN_TIERS = 6
-CHANGE_COUNTS = np.repeat(np.arange(4), [1, 40, 8, 1])
 FAIR_GAIN = 0.99
 SHRINKING_GENERATIONS = 25
 # As a share of the targets' variance.
@@ -62,75 +47,12 @@ PATIENCE_WHEN_CLOSE, PATIENCE_GROWTH = 0.25, 1.05
 DEFAULT_ROWS = 3 * 10**8
 
 
-class _Brood(Struct):
-    """What the threads share while they make a batch."""
-
-    shops: Several[Workshop]
-    batch: Population
-    population: Population
-    # By a core's size. A tier's members are those from its start up to the next one's.
-    tiers: Array
-    starts: Array
-    # By member of the batch: its squared error on the fitting rows.
-    misfits: Array
-    # By tier: the error to beat to enter it, and to lead it and all below.
-    to_enter: Array
-    to_lead: Array
-    seed: Word = Word(0)
-    open_tiers: int = 0
-    perfect_size: int = 0
-    pieces: int = 1
-
-
-@inline
-def _tier_of(brood: _Brood, tree: Array) -> int:
-    return int(brood.tiers[tree[0] + ROOT - core_start(brood.shops[0].tidier.symbols, tree)])
-
-
-@inline
-def _choose_parent(brood: _Brood, rng: Stream) -> int:
-    """The better of two in an open tier."""
-    tier, group = below(rng, brood.open_tiers), brood.population
-    start, count = brood.starts[tier], brood.starts[tier + 1] - brood.starts[tier]
-    one, other = start + below(rng, count), start + below(rng, count)
-    return int(other if is_better(group, other, group, one) else one)
-
-
-@kernel
-def _make_child(brood: _Brood, shop: Workshop, child: int) -> float:
-    rng, tree, genomes = shop.rng, brood.batch.genomes[child], brood.population.genomes
-    reseed(rng, brood.seed, child)
-    parent = genomes[_choose_parent(brood, rng)]
-    copy_genes(parent, tree)
-    # A starting tree may never have been fitted, so one child in a few is not varied.
-    for _ in range(CHANGE_COUNTS[below(rng, len(CHANGE_COUNTS))]):
-        if make_scaled(shop, tree):
-            simplify(shop.tidier, tree, CORE)
-            make_scaled(shop, tree)
-            vary(shop, tree, genomes[_choose_parent(brood, rng)])
-    if not make_scaled(shop, tree) or 0 < brood.perfect_size < tree[0] - CORE:
-        copy_genes(parent, tree)
-        return np.inf
-    tier = _tier_of(brood, tree)
-    misfit = train(shop, tree, brood.to_enter[tier], brood.to_lead[tier])
-    if misfit == np.inf:
-        # It must not be taken for a record, on its training error alone.
-        copy_genes(parent, tree)
-    return misfit
-
-
-@kernel
-def _make_piece(brood: _Brood, piece: int) -> None:
-    for child in range(piece, brood.batch.size, brood.pieces):
-        brood.misfits[child] = _make_child(brood, brood.shops[piece], child)
-
-
 class _Log(SizeLog):
     restarts: int = 0
 
 
 class MemeticState(AlgorithmState):
-    brood: _Brood
+    brood: Brood
     team: Team
     make_piece: Routine
     sample: Routine
@@ -189,7 +111,7 @@ def _is_finished(state: MemeticState) -> bool:
 def _admit(state: MemeticState, child: int) -> None:
     """In place of its tier's worst, or of its own double if that is longer."""
     brood, batch, group, misfits = state.brood, state.batch, state.population, state.misfits
-    tier, cost = _tier_of(brood, batch.genomes[child]), batch.costs[child, 0]
+    tier, cost = tier_of(brood, batch.genomes[child]), batch.costs[child, 0]
     worst = brood.starts[tier]
     for member in range(brood.starts[tier + 1]):
         is_double = abs(group.costs[member, 0] - cost) <= SAME_COST * cost
@@ -254,41 +176,16 @@ class MemeticGP(TreeMethod):
         """After an exact formula it looks for a shorter one, and then stops by itself."""
         return problem.default_target if problem.capability("examples").schema.classes else None
 
-    def _brood(self, task: Task, trees: Trees, batch: Population) -> _Brood:
-        examples: Examples = task.capability("examples")
-        rows = examples.mixed
-        sample, counts = task.capability("sample") or (Sample(), np.ones(1))
-        if self.fitting_rows < counts.sum():
-            sample.blocks = int(-(-self.fitting_rows // counts[0]))
-            rows = rows[: counts[: sample.blocks].sum()]
-        largest = trees.settings.max_size
-        count = max(1, min(self.population // TIER_MEMBERS, largest - CORE))
-        # The smallest sizes have a tier each, and larger ones share.
-        limits = np.maximum(np.geomspace(1, largest, count + 1)[1:], 2 + np.arange(count))
-        limits = np.maximum(limits, (largest * np.linspace(0, 1, count + 1) ** 1.7)[1:])
-        return _Brood(
-            shops=Several(
-                workshop_for(trees, examples, rows, self.iterations) for _ in range(task.cores)
-            ),
-            batch=batch,
-            population=task.population(self.population),
-            tiers=np.minimum(np.searchsorted(limits, np.arange(largest + 1)), count - 1),
-            starts=np.arange(count + 1) * self.population // count,
-            misfits=np.zeros(self.population),
-            to_enter=np.zeros(count),
-            to_lead=np.zeros(count),
-        )
-
     def init(self, task: Task) -> MemeticState:
         batch = task.starting_batch(self.population)
-        brood = self._brood(task, trees_of(task.space), batch)
+        brood = brood_for(task, batch, self.iterations, self.fitting_rows)
         return MemeticState(
             rng=task.rng,
             batch=batch,
             population=brood.population,
             brood=brood,
             team=task.team,
-            make_piece=Routine(_make_piece, brood).link(0),
+            make_piece=Routine(make_piece, brood).link(0),
             sample=task.sampler(),
             misfits=np.full(self.population, np.inf),
             child_misfits=brood.misfits,
