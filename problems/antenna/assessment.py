@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from evorun.problems.antenna.far_field import Directions, amplitudes, decibels, grid
+from evorun.problems.antenna.far_field import FAINTEST, Directions, amplitudes, decibels, grid
 from evorun.problems.antenna.geometry import mesh_of
 from evorun.problems.antenna.solver import Solver
 from evorun.problems.antenna.specification import Specification
@@ -76,7 +76,7 @@ class Assessment:
         by_ring = (len(self.fields), -1, np.count_nonzero(theta == 0))
         rings = np.reshape(self.fields, by_ring)[:, covered.reshape(by_ring[1:]).all(axis=1)]
         return (
-            float(np.mean(1 - abs(rings.sum(axis=2)) / abs(rings).sum(axis=2)))
+            float(np.mean(1 - abs(rings.sum(axis=2)) / (abs(rings).sum(axis=2) + FAINTEST)))
             if rings.size
             else 0.0
         )

@@ -111,7 +111,7 @@ def test_a_full_disk_loses_nothing(evorun, extended, monkeypatch):
     assert results("run") == results("whole")
 
 
-@pytest.mark.parametrize("study", ["bits", "reals", "tours"])
+@pytest.mark.parametrize("study", ["bits", "reals", "tours", "models"])
 def test_run_folders_of_format_1_open_whole(evorun, study):
     shutil.copytree(ROOT / "tests" / "fixtures" / "format1" / study, "old")
     assert evorun("verify old").status == 0

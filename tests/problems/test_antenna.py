@@ -106,7 +106,7 @@ def test_the_rules_of_shape():
 
 
 def test_what_a_finer_mesh_disowns_is_not_confirmed():
-    problem = experiment("problem=antenna").problem
+    problem = experiment("problem=antenna problem.wires=5").problem
     shapes = map(problem.wires_at, task_for(problem.space).starting_batch(150).genomes)
     verdicts = [
         confirmed(problem.solver, problem, wires) for wires in shapes if not breach(problem, wires)

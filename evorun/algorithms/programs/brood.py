@@ -1,6 +1,5 @@
 """The memetic method's tiers of size, and the making of a batch from them on all cores."""
 
-
 import numpy as np
 
 from evorun.algorithms.programs.fitting import CORE
