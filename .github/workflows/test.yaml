@@ -18,6 +18,7 @@ jobs:
         with:
           python-version: ${{ matrix.python }}
           cache: pip
+      - run: sudo apt-get install -y nec2c
       - run: make test
       - uses: actions/upload-artifact@v4
         if: failure()

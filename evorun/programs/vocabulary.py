@@ -62,10 +62,6 @@ class Vocabulary:
     def longest_body(self) -> int:
         return max([1, *map(len, self.definitions.values())])
 
-    def number_of(self, operation: int) -> int:
-        """0 if the operation is not among the functions."""
-        return next((int(at) for at in self.functions if self.symbols[at].word == operation), 0)
-
 
 def definitions_of(task: LearningTask) -> dict[str, list[Node]]:
     definitions: dict[str, list[Node]] = {}

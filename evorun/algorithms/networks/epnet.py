@@ -51,7 +51,8 @@ from evorun.settings import Count, NonNegative, Probability, Whole
     FINAL,
 ) = range(9)
 Epochs = Annotated[Whole, Field(le=10**7)]
-# The default budget is about this many rows times epochs, by trainer.
+MOST_EVALUATIONS, MOST_WITH_VALIDATION = 2000, 600
+# The default budget is at most this many rows times epochs, by trainer.
 DEFAULT_WORK = {"backprop": 2e8, "rprop": 3e8, "lm": 3e7}
 
 
@@ -187,11 +188,12 @@ class EPNet(PopulationMethod):
         return self.population
 
     def default_evaluations(self, problem: Problem, local_search: bool) -> int:
-        rows = min(len(problem.capability("examples").train), self.training_rows)
-        return max(
-            10 * self.population,
-            int(DEFAULT_WORK[self.trainer] / max(rows, 100) / max(self.epochs, 10)),
-        )
+        examples = problem.capability("examples")
+        rows = max(100, min(len(examples.train), self.training_rows))
+        affordable = int(DEFAULT_WORK[self.trainer] / rows / max(self.epochs, 10))
+        # The longer structures are chosen on the validation rows, the more they fit those alone.
+        most = MOST_WITH_VALIDATION if len(examples.validation) else MOST_EVALUATIONS
+        return max(10 * self.population, min(affordable, most))
 
     def default_target(self, problem: Problem) -> None:
         """After a perfect network it looks for a smaller one."""
