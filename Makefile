@@ -6,8 +6,9 @@ BIN := .venv/bin
 run: .venv/installed
 	$(BIN)/evorun experiment=tour
 
+# Given whole files, the workers compile different kernels, and share them through the cache.
 test: lint types
-	$(BIN)/pytest -n auto
+	$(BIN)/pytest -n auto --dist loadfile --durations 10
 	rm -rf build/regression
 	$(BIN)/evorun check tests/regression.yaml output=build/regression --junit build/regression.xml
 

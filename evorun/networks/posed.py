@@ -134,7 +134,8 @@ class NetworkTask(NetworkProblem, Posed):
 
     @property
     def members_wanted(self) -> int:
-        return ENSEMBLE_SIZE
+        """Where every case is given, there is nothing for an ensemble to generalise to."""
+        return ENSEMBLE_SIZE * (len(self.task.data.splits) > 1)
 
     def population_results(self, points: list[Array]) -> tuple[dict[str, str], dict[str, Any]]:
         if len(points) < 2:

@@ -80,7 +80,7 @@ PAIRINGS += [
     ),
     ("gp", "formula", "algorithm.population=200 algorithm.parsimony=0.001"),
     ("gp", "multiplexer", "algorithm.population=200 algorithm.defined_functions=2"),
-    ("probabilistic_gp", "formula", "algorithm.population=500 algorithm.selected=0.05"),
+    ("probabilistic_gp", "multiplexer", "algorithm.population=300 algorithm.selected=0.05"),
     ("xcs", "multiplexer", "algorithm.problems_per_generation=2 algorithm.classifiers=200"),
     ("pittsburgh", "multiplexer", ""),
     ("fsm_ep", "sequence", ""),

@@ -45,7 +45,7 @@ def resolved(evorun, words, *literal):
         ("problem=x_squared schemata.patterns=101010", "longer than the 5 bits"),
         ("problem=x_squared schemata.positions=[0,1]", "schemata.positions.0=0"),
         ("problem=x_squared schemata.positions=[6]", "from 1 to 5"),
-        ("problem=sphere schemata.patterns=1", "only on bit genomes"),
+        ("problem=sphere schemata.patterns=1", "only on bits and trees"),
         ("problem=sphere trace=1", "trace needs algorithm=ga"),
         ("problem=nk problem.bits=4", "problem.k=4 must be less"),
         ("problem=knapsack problem.values=[1,2]", "2 and 0 entries"),

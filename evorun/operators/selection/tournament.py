@@ -32,4 +32,4 @@ class Tournament(Selection):
         return self.with_defaults(size=space.usual_tournament)
 
     def routine(self, task: Task, population: int) -> Routine:
-        return Routine(_select, _Contest(size=self.size or 1))
+        return Routine(_select, _Contest(size=self.size or task.space.usual_tournament))
