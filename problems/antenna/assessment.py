@@ -189,9 +189,6 @@ def guide(found: Assessment) -> float:
         )
         powers.append(np.mean(np.maximum(AIM - leeways, 0) ** SHARPNESS))
     nulled = min(max((-worst - 2) / 6, 0), 1)
-    return float(
-        AIM
-        - np.mean(powers) ** (1 / SHARPNESS)
-        + WORST_SHARE * max(worst, -3)
-        - TWIST_COST * nulled * found.twist
-    )
+    score = AIM - np.mean(powers) ** (1 / SHARPNESS) + WORST_SHARE * max(worst, -3)
+    # In coarse steps, so that a search restarts and does not polish what no mesh resolves.
+    return round(float(score - TWIST_COST * nulled * found.twist), 2)

@@ -97,7 +97,7 @@ class Antenna(Specification, Problem):
 
     @property
     def default_evaluations(self) -> int:
-        return 6000 if self.trade_off or self.shape == "yagi" else 50_000
+        return 6000 if self.trade_off or self.shape == "yagi" else 100_000 // len(self.bands)
 
     @property
     def least_population(self) -> int:
