@@ -7,6 +7,10 @@ import numpy as np
 import xcsf
 
 from benchmarks.harness import DATA, print_table, study_of
+from evorun.cli.overrides import parse_overrides
+from evorun.cli.sweep import plan_sweep
+from evorun.compiled.timing import working_seconds
+from evorun.engine.search import Search
 
 # By bits: the classifiers, and about how many problems Wilson's XCS takes.
 PUBLISHED = {6: (400, 2000), 11: (800, 10_000), 20: (2000, 50_000)}
@@ -48,6 +52,16 @@ def xcsf_seconds(bits, classifiers, problems, seed):
     return time.perf_counter() - began
 
 
+def learning_seconds(bits, seed):
+    """Until it is solved, with compaction and scoring but without a folder, as xcsf has none."""
+    words = "problem=multiplexer", f"problem.bits={bits}", "algorithm=xcs"
+    (only,) = plan_sweep({}, parse_overrides(words, multirun=False)).combinations
+    search = Search(only.plan.experiment, seed)
+    began = working_seconds()
+    search.advance(600)
+    return working_seconds() - began
+
+
 def main():
     rows = []
     for bits, (classifiers, published) in PUBLISHED.items():
@@ -59,7 +73,7 @@ def main():
             "workers=1",
         )
         problems = runs["evaluations"] * (classifiers // 4 + 1)
-        ours = runs["seconds"].median()
+        ours = statistics.median(learning_seconds(bits, seed) for seed in range(10))
         theirs = statistics.median(
             xcsf_seconds(bits, classifiers, int(problems.median()), s) for s in range(1, 4)
         )
@@ -69,8 +83,9 @@ def main():
                 bits,
                 (runs["best_fitness"] == 0).sum(),
                 *counts,
-                f"{ours:.3f}",
-                f"{theirs:.3f}",
+                f"{runs['seconds'].median():.3f}",
+                f"{ours:.4f}",
+                f"{theirs:.4f}",
                 f"{theirs / ours:.1f}",
             ]
         )
@@ -80,7 +95,8 @@ def main():
         "Problems",
         "At most",
         "Published",
-        "evorun (s)",
+        "Whole run (s)",
+        "Learning (s)",
         "xcsf (s)",
         "Times faster",
     ]

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import threading
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -9,7 +10,7 @@ from typing import Any, NamedTuple
 
 from evorun.problems.own.outcome import Outcome
 
-from evorun.inputs.numbers import is_number, read_numbers
+from evorun.inputs.numbers import read_numbers
 from evorun.inputs.rows import Row, split_rows
 from evorun.inputs.text import error_at, read_text
 from evorun.records.files import csv_text
@@ -17,6 +18,7 @@ from evorun.records.files import csv_text
 JOURNAL_FILE = "evaluations.csv"
 BEFORE = ("evaluation", "attempt", "status", "seconds")
 AFTER = ("violation", "details", "error", "folder")
+DIGIT = re.compile(r"\d")
 
 
 def objective_columns(count: int) -> list[str]:
@@ -52,7 +54,10 @@ def read_journal(path: Path, labels: dict[str, bool], objective_count: int) -> I
     table = [{name: row.cell(at) for at, name in enumerate(header)} for row in body]
     required = [name.lower() for name, is_text in labels.items() if not is_text]
     optional = (*objectives, "violation", "evaluation", "attempt")
-    names = [[*required, *(n for n in optional if is_number(cells.get(n, "")))] for cells in table]
+    # A cell with a digit in it is meant as a number, and is refused if it is none.
+    names = [
+        [*required, *(n for n in optional if DIGIT.search(cells.get(n, "")))] for cells in table
+    ]
     numeric = [Row(r.line, [c[n] for n in ns]) for r, c, ns in zip(body, table, names, strict=True)]
     for row, cells, own, values in zip(
         body, table, names, read_numbers(path, numeric), strict=True
