@@ -8,7 +8,7 @@ from typing import Annotated, ClassVar
 import numpy as np
 from pydantic import Field
 
-from evorun.compiled import Array, Routine, Struct, kernel
+from evorun.compiled import Array, Routine, Struct, inline, kernel
 from evorun.encodings.bits import Bits
 from evorun.encodings.integers import Integers
 from evorun.encodings.reals import Box, Boxed
@@ -25,13 +25,28 @@ class _Code(Struct):
     steps: Array
 
 
+@inline
+def read_code(bits: Array, gray: bool = True) -> int:
+    number = 0
+    for place in range(len(bits)):
+        number = (number << 1) | bits[place]
+    for doubling in range(6 * gray):
+        number ^= number >> (1 << doubling)
+    return number
+
+
+@inline
+def write_code(bits: Array, number: int, gray: bool = True) -> None:
+    number ^= (number >> 1) * gray
+    for place in range(len(bits)):
+        bits[place] = (number >> (len(bits) - 1 - place)) & 1
+
+
 @kernel
 def _decode(code: _Code, bits: Array, point: Array) -> None:
-    start, carry = 0, int(code.gray)
+    start = 0
     for gene in range(len(point)):
-        number = 0
-        for bit in bits[start : start + code.widths[gene]]:
-            number = (number << 1) | (bit ^ (number & carry))
+        number = read_code(bits[start : start + code.widths[gene]], code.gray)
         start += code.widths[gene]
         offset = np.floor(number * code.steps[gene]) if code.whole else number * code.steps[gene]
         point[gene] = min(code.box.low[gene] + offset, code.box.high[gene])
@@ -66,10 +81,10 @@ class BinaryCode(Encoding):
         exact = (point - code.box.low) / code.steps
         numbers = (np.ceil(exact) if code.whole else np.rint(exact)).astype(np.int64)
         numbers = np.minimum(numbers, 2**code.widths - 1)
-        if self.gray:
-            numbers ^= numbers >> 1
-        digits = "".join(f"{n:0{width}b}" for n, width in zip(numbers, code.widths, strict=True))
-        return np.array(list(digits), Bits.dtype)
+        genome = self.genome_space(space).row()
+        for bits, number in zip(np.split(genome, code.widths.cumsum()[:-1]), numbers, strict=True):
+            write_code(bits, number, self.gray)
+        return genome
 
 
 class GrayCode(BinaryCode):

@@ -9,9 +9,9 @@ from evorun.compiled import Array, Routine, Struct, inline
 from evorun.engine.interfaces import Space
 from evorun.engine.population import mismatch_share
 from evorun.engine.random import Stream, below, uniform
-from evorun.programs.code import append, constant_of, is_constant
+from evorun.programs.code import append, is_constant
 from evorun.programs.posed import Programs
-from evorun.programs.vocabulary import Assembler, assembler_for, random_constant
+from evorun.programs.vocabulary import Assembler, assembler_for, gene_text, random_constant
 
 CONSTANT_SHARE = 0.2
 
@@ -65,10 +65,7 @@ class Form(Space):
         return assembler_for(vocabulary.symbols, vocabulary, self.programs.length)
 
     def text_of(self, gene: int) -> str:
-        if is_constant(gene):
-            return repr(constant_of(gene))
-        name = self.programs.vocabulary.symbols[gene].name
-        return name if name.isidentifier() else repr(name)
+        return gene_text(self.programs.vocabulary.symbols, gene)
 
     def diversity(self) -> Routine:
         return Routine(mismatch_share, Struct())

@@ -5,12 +5,12 @@ import numpy as np
 from evorun.compiled import Array, Routine, Struct, kernel
 from evorun.encodings.reals import RealCode, Reals
 from evorun.engine.interfaces import Space
-from evorun.engine.population import copy_genes
+from evorun.engine.ordering import rank_keys
 
 
 @kernel
 def _decode(_: Struct, keys: Array, order: Array) -> None:
-    copy_genes(np.argsort(keys, kind="mergesort"), order)
+    rank_keys(keys, order)
 
 
 class RandomKeys(RealCode):

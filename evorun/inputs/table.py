@@ -16,13 +16,12 @@ from numpy.typing import NDArray
 from evorun.errors import InputError, suggest
 from evorun.inputs.numbers import is_number, read_numbers
 from evorun.inputs.rows import Row, lines_of, separator_of
-from evorun.inputs.text import MAX_DATA_BYTES, error_at, read_text
+from evorun.inputs.text import MAX_DATA_BYTES, MISSING, error_at, read_text
 
 MAX_COLUMNS = 10_000
 # The header and the kinds of the columns are told from these first rows.
 HEAD_ROWS = 200
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
-MISSING = ("", "?", "NA", "na", "N/A", "n/a", "#N/A", "NaN", "nan", "NAN", "null", "NULL")
 _AMOUNT = re.compile(
     r"(?P<sign>-?)(?P<before>[$€£¥₹]?) ?(?P<number>-?\d(?:[\d., ]{0,40}\d)?)"
     r"(?P<after> ?[%$€£¥₹]| [^\d\s]{1,8}|)"

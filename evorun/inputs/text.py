@@ -5,6 +5,7 @@ from pathlib import Path
 from evorun.errors import InputError
 
 MAX_DATA_BYTES = 256 * 2**20
+MISSING = ("", "?", "NA", "na", "N/A", "n/a", "#N/A", "NaN", "nan", "NAN", "null", "NULL")
 
 
 def read_text(path: Path, max_bytes: int = MAX_DATA_BYTES) -> str:

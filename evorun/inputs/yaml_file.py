@@ -57,6 +57,15 @@ def _check_size(path: Path, root: yaml.Node) -> None:
             )
 
 
+def _hint(error: yaml.MarkedYAMLError, text: str, line: int) -> str:
+    if "alias" in f"{error.context} {error.problem}":
+        return '; put a value that starts with * in quotes, as in "*10**"'
+    nearby = "".join(text.split("\n")[max(0, line - 1) : line + 1])
+    if "\t" in nearby or "\u00a0" in nearby:
+        return "; use plain spaces, not tabs or no-break spaces"
+    return ""
+
+
 def read_yaml(path: Path) -> dict[Any, Any]:
     return parse_yaml(path, read_text(path, MAX_BYTES))
 
@@ -69,9 +78,7 @@ def parse_yaml(path: Path, text: str) -> dict[Any, Any]:
         content = loader.construct_document(root) if root else {}
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line if error.problem_mark else 0
-        about_alias = "alias" in f"{error.context} {error.problem}"
-        hint = '; put a value that starts with * in quotes, as in "*10**"' if about_alias else ""
-        raise error_at(path, line + 1, f"{error.problem}{hint}") from error
+        raise error_at(path, line + 1, f"{error.problem}{_hint(error, text, line)}") from error
     except (yaml.YAMLError, ValueError) as error:
         raise InputError(f"{path} is not YAML: {str(error).splitlines()[0]}.") from error
     except RecursionError as error:

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from evorun.compiled import Array
+from evorun.inputs.text import MISSING
 from evorun.learning.schema import Schema
 from evorun.settings import Settings
 
@@ -24,6 +25,7 @@ INPUTS = [
 {inputs}
 ]
 CLASSES = {classes}
+MISSING = {missing}
 
 
 def _input(cells, category, fill):
@@ -31,9 +33,8 @@ def _input(cells, category, fill):
     if category is None and cells.dtype.kind in "biuf":
         return np.where(np.isnan(cells), fill, cells).astype(float)
     cells = [" ".join(str(cell).split()) for cell in cells]
-    missing = ("", "?", "NA", "na", "N/A", "n/a", "#N/A", "NaN", "nan", "None", "<NA>", "null")
     read = float if category is None else lambda cell: cell.casefold() == category.casefold()
-    return np.array([fill if cell in missing else read(cell) for cell in cells], float)
+    return np.array([fill if cell in MISSING else read(cell) for cell in cells], float)
 
 
 {outputs}
@@ -90,5 +91,7 @@ class Model(Settings):
             columns=schema.used_columns,
             inputs="\n".join(f"    {(f.column, f.category, f.fill)!r}," for f in schema.features),
             classes=schema.classes and list(map(_label, schema.classes)),
+            # The last two are the missing values of Python and pandas, as text.
+            missing=(*MISSING, "None", "<NA>"),
             outputs=self.source(),
         )

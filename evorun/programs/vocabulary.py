@@ -16,8 +16,10 @@ from evorun.programs.code import (
     FIRST,
     Node,
     append,
+    constant_of,
     constant_word,
     instruction,
+    is_constant,
     is_void,
     operand,
     operation_of,
@@ -40,6 +42,13 @@ class Symbol(NamedTuple):
     word: int = 0
     # For a defined function: which of the bodies is put in its place.
     body: int = NO_BODY
+
+
+def gene_text(symbols: tuple[Symbol, ...], gene: int) -> str:
+    if is_constant(gene):
+        return repr(constant_of(gene))
+    name = symbols[gene].name
+    return name if name.isidentifier() else repr(name)
 
 
 @dataclass(frozen=True, eq=False)

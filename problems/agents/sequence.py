@@ -12,7 +12,9 @@ from evorun.encodings.machines import FIRST_STATE, NEXT, START, STATES, WRITTEN,
 from evorun.engine.interfaces import Problem
 from evorun.errors import InputError
 from evorun.inputs.solutions import saved_solution
-from evorun.inputs.text import read_text
+from evorun.inputs.symbols import read_symbols, symbols_in
+from evorun.inputs.text import error_at
+from evorun.learning.schema import label_text
 from evorun.records.files import csv_text
 from evorun.settings import Count, InputFile, Probability
 
@@ -20,6 +22,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 MAX_SYMBOLS, MAX_LENGTH = 100, 10_000_000
+SHOWN_SYMBOLS = 8
 
 
 class _Text(Struct):
@@ -43,18 +46,26 @@ class Sequence(Problem):
     pattern: str
     periods: Count
     file: InputFile | None
+    target: str | None
     test_share: Annotated[Probability, Field(le=0.9)]
     max_states: Annotated[Count, Field(le=1000)]
 
+    def _symbols(self) -> list[str]:
+        if self.file is None:
+            return symbols_in(self.pattern)
+        if self.target is None:
+            return read_symbols(self.file)
+        from evorun.inputs.table import is_missing, read_table  # Imports pandas.
+
+        table = read_table(self.file)
+        cells = table.columns[table.find(self.target, "problem.target")]
+        for line in table.lines[is_missing(cells)][:1]:
+            raise error_at(self.file, line, "a symbol is missing")
+        return list(map(label_text, cells))
+
     @cached_property
     def _coded(self) -> tuple[list[str], Array]:
-        """Symbols are words if anything but line ends separates them, and letters otherwise."""
-        text = (read_text(self.file) if self.file else self.pattern).strip()
-        lines = [line.strip() for line in text.splitlines()]
-        spaced = any(mark in line for line in lines for mark in " \t,;") or max(
-            map(len, lines), default=0
-        ) < 4 < len(lines)
-        words = text.replace(",", " ").replace(";", " ").split() if spaced else list("".join(lines))
+        words = self._symbols()
         periods = 1 if self.file else self.periods
         if not (20 <= len(words) * periods <= MAX_LENGTH and len(set(words)) <= MAX_SYMBOLS):
             raise InputError(
@@ -63,6 +74,12 @@ class Sequence(Problem):
             )
         alphabet, numbers = np.unique(words, return_inverse=True)
         return alphabet.tolist(), np.tile(numbers.astype(np.int16), periods)
+
+    def notes(self) -> list[str]:
+        alphabet, sequence = self._coded
+        start = " ".join(alphabet[number] for number in sequence[:SHOWN_SYMBOLS])
+        note = f"Read {len(sequence):,} symbols of {len(alphabet)} kinds, from: {start}"
+        return [note] if self.file else []
 
     @property
     def _training_length(self) -> int:

@@ -26,6 +26,7 @@ DEEP_NULL = -15.0
 # Of the guide, in decibels.
 NEPER, AIM, TWIST_COST = 8.686, 0.5, 5.0
 SHARPNESS, WORST_SHARE = 4, 0.2
+MATCH = "VSWR"
 
 
 class Requirement(NamedTuple):
@@ -36,6 +37,10 @@ class Requirement(NamedTuple):
     # Positive if it is met: in the value's own unit, and for each direction in decibels.
     margin: float
     leeways: Array
+
+    @property
+    def is_match(self) -> bool:
+        return self.name == MATCH
 
 
 def vswr_of(impedance: complex, reference: float) -> float:
@@ -89,7 +94,7 @@ class Assessment:
                 vswr = vswr_of(impedance, self.spec.impedance)
                 leeway = DECIBELS_PER_REFLECTION * (_reflection(band.vswr) - _reflection(vswr))
                 yield Requirement(
-                    band.megahertz, "VSWR", band.vswr, vswr, band.vswr - vswr, np.array([leeway])
+                    band.megahertz, MATCH, band.vswr, vswr, band.vswr - vswr, np.array([leeway])
                 )
             for mask in self.spec.masks:
                 seen = pattern[mask.covers(self.directions)]
@@ -135,7 +140,7 @@ class Assessment:
         return np.allclose(vswrs[0], vswrs[1], rtol=VSWR_AGREEMENT, atol=0) and all(
             abs(max(own.value, DEEP_NULL) - max(other.value, DEEP_NULL)) <= GAIN_AGREEMENT
             for own, other in zip(self.requirements, finer.requirements, strict=True)
-            if own.name != "VSWR"
+            if not own.is_match
         )
 
 
@@ -173,9 +178,7 @@ def confirmed(solver: Solver, spec: Specification, wires: Array) -> Assessment |
 
 
 def worst_margin(requirements: list[Requirement]) -> float:
-    return min(
-        float(each.leeways[0]) if each.name == "VSWR" else each.margin for each in requirements
-    )
+    return min(float(each.leeways[0]) if each.is_match else each.margin for each in requirements)
 
 
 def guide(found: Assessment) -> float:
@@ -184,9 +187,7 @@ def guide(found: Assessment) -> float:
     worst, powers = worst_margin(requirements), []
     for each in requirements:
         # In amplitude, the deepest null is only so far short.
-        leeways = (
-            each.leeways / 2 if each.name == "VSWR" else NEPER * np.expm1(each.leeways / NEPER)
-        )
+        leeways = each.leeways / 2 if each.is_match else NEPER * np.expm1(each.leeways / NEPER)
         powers.append(np.mean(np.maximum(AIM - leeways, 0) ** SHARPNESS))
     nulled = min(max((-worst - 2) / 6, 0), 1)
     score = AIM - np.mean(powers) ** (1 / SHARPNESS) + WORST_SHARE * max(worst, -3)

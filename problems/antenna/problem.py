@@ -146,7 +146,7 @@ class Antenna(Specification, Problem):
         if not self.trade_off:
             return [margin := worst_margin(requirements)], max(0.0, -margin)
         return [
-            worst_margin([r for r in requirements if (r.name == "VSWR") == match])
+            worst_margin([r for r in requirements if r.is_match == match])
             for match in (False, True)
         ], 0.0
 

@@ -8,8 +8,9 @@ from evorun.problems.agents.cart_pole import fill_slopes
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evorun.algorithms.genetic.dpe import read_code, write_code, zoom
+from evorun.algorithms.genetic.dpe import zoom
 from evorun.algorithms.networks.links import add_node, distance, inherit, mutate
+from evorun.encodings.bit_codes import read_code, write_code
 from evorun.encodings.networks.structure import rewritten
 from evorun.encodings.networks.whole import ENABLED, READER, SOURCE, WEIGHT, genes_of
 from evorun.engine.search import Search

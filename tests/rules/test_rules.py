@@ -1,3 +1,4 @@
+import textwrap
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +15,8 @@ from evorun.algorithms.rules.classifiers import (
 )
 from evorun.encodings.machines import NEXT, START, STATES, table_of
 from evorun.engine.scoring import score_point
+from evorun.errors import InputError
+from evorun.inputs.symbols import read_symbols
 from evorun.rules.space import COUNT, bounds_of, cuts_of, rules_of
 from tests.helpers import ROOT, experiment, searched, summary, task_for
 
@@ -132,3 +135,35 @@ def test_a_periodic_sequence_is_predicted_without_error(evorun):
     evorun("problem=sequence output=run", "problem.pattern=do re mi do do re")
     assert summary("run")["metrics"]["test_error_rate"] == 0
     assert Path("run/best/machine.png").exists()
+
+
+WEATHER = ["sunny", "sunny", "rainy", "windy"] * 10
+BASES = list("GATTACA" * 12)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("\n".join(WEATHER), WEATHER),
+        ("Days in Oslo\n\nweather\n" + ",\r\n".join(f'"{day}"' for day in WEATHER), WEATHER),
+        ("; ".join(WEATHER), WEATHER),
+        ("weather\n" + " ".join(WEATHER[:18]) + "\n" + " ".join(WEATHER[18:]), WEATHER),
+        ("".join(BASES), BASES),
+        (">sample 12\n" + "\n".join(textwrap.wrap("".join(BASES), 30)), BASES),
+        ("\n".join(textwrap.wrap("".join(BASES * 3), 11)), BASES * 3),
+        ("base\n" + "\n".join(BASES), BASES),
+    ],
+    ids=range(8),
+)
+def test_a_sequence_is_read_however_it_is_laid_out(tmp_path, text, expected):
+    (tmp_path / "sequence.txt").write_text(text)
+    assert read_symbols(tmp_path / "sequence.txt") == expected
+
+
+def test_a_sequence_in_a_table_needs_its_column_named(evorun):
+    rows = [f"{day},{weather}" for day, weather in enumerate(WEATHER)]
+    Path("days.csv").write_text("\n".join(["day,weather", *rows]))
+    with pytest.raises(InputError, match=r"problem\.target"):
+        read_symbols(Path("days.csv"))
+    evorun("problem=sequence problem.file=days.csv problem.target=Weather output=run report=false")
+    assert summary("run")["notes"][0].startswith("Read 40 symbols of 3 kinds, from: sunny sunny")

@@ -18,7 +18,8 @@ from evorun.algorithms.genetic.breeding import (
     choose_parents,
     make_children,
 )
-from evorun.compiled import Array, State, Struct, inline, kernel
+from evorun.compiled import Array, State, Struct, kernel
+from evorun.encodings.bit_codes import read_code, write_code
 from evorun.encodings.bits import Bits
 from evorun.encodings.reals import reals_of
 from evorun.engine.interfaces import GENERATION_END, Task
@@ -50,28 +51,15 @@ class ZoomState(BoxState):
     log: _Log
 
 
-@inline
-def read_code(bits: Array) -> int:
-    number = 0
-    for bit in bits:
-        number = (number << 1) | (bit ^ (number & 1))
-    return number
-
-
-@inline
-def write_code(bits: Array, number: int) -> None:
-    for place in range(len(bits)):
-        bits[place] = ((number ^ (number >> 1)) >> (len(bits) - 1 - place)) & 1
-
-
 @kernel
 def zoom(state: ZoomState, gene: int) -> None:
     codes = state.breeder.population.genomes.reshape(state.batch.size, -1, state.bits)
     quarter, shares = 2 ** (state.bits - 2), state.shares[gene]
+    by_quarter = np.zeros(HALVES + 1)
+    for code in codes:
+        by_quarter[read_code(code[gene, :2])] += 1
     for half in range(HALVES):
-        inside = 0
-        for code in codes:
-            inside += 0 <= read_code(code[gene]) - half * quarter < 2 * quarter
+        inside = by_quarter[half] + by_quarter[half + 1]
         shares[half] += state.smoothing * (inside / len(codes) - shares[half])
     half, span = shares.argmax(), state.box.high[gene] - state.box.low[gene]
     if shares[half] > state.threshold and state.widths[gene] > NARROWEST_SHARE * span:

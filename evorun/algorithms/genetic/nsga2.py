@@ -12,9 +12,10 @@ from evorun.algorithms.genetic.breeding import (
     breeding_fields,
 )
 from evorun.algorithms.genetic.ga import GeneticAlgorithm
-from evorun.algorithms.genetic.pareto import measure_crowding, sort_into_fronts, sorted_by
+from evorun.algorithms.genetic.pareto import measure_crowding, sort_into_fronts
 from evorun.compiled import Array, Routine, Struct, kernel
 from evorun.engine.interfaces import GENERATION_END, Task
+from evorun.engine.ordering import order_by
 from evorun.engine.population import Population, copy_member
 from evorun.engine.random import Stream, distinct_pair
 
@@ -42,13 +43,15 @@ def survive(survival: Survival, _: Stream, children: Population, parents: Popula
     for parent in range(parents.size):
         copy_member(parents, parent, pool, children.size + parent)
     sort_into_fronts(pool, fronts)
-    by_front, parents.size = sorted_by(fronts, np.arange(pool.size)), 0
+    by_front, parents.size = np.arange(pool.size), 0
+    order_by(fronts, by_front)
     while parents.size < children.size:
         start = stop = parents.size
         while stop < pool.size and fronts[by_front[stop]] == fronts[by_front[start]]:
             stop += 1
         measure_crowding(pool, by_front[start:stop], room)
-        for member in sorted_by(room, by_front[start:stop])[::-1][: children.size - start]:
+        order_by(room, by_front[start:stop])
+        for member in by_front[start:stop][::-1][: children.size - start]:
             copy_member(pool, member, parents, parents.size)
             parents.size += 1
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 from evorun.compiled import Array, inline, kernel
+from evorun.engine.ordering import order_by
 from evorun.engine.population import Population
 
 NOBODY = -1
@@ -21,18 +22,6 @@ def dominates(group: Population, member: int, other: int) -> bool:
 
 
 @kernel
-def sorted_by(keys: Array, order: Array) -> Array:
-    """Ties keep their order."""
-    gathered = np.empty(len(order))
-    for place in range(len(order)):
-        gathered[place] = keys[order[place]]
-    result = np.argsort(gathered, kind="mergesort")
-    for place in range(len(order)):
-        result[place] = order[result[place]]
-    return result
-
-
-@kernel
 def sort_into_fronts(group: Population, fronts: Array) -> None:
     """Each member's front, from 0, by the efficient sort of Zhang et al. (2015).
 
@@ -40,9 +29,10 @@ def sort_into_fronts(group: Population, fronts: Array) -> None:
     """
     order, objectives = np.arange(group.size), group.costs.shape[1]
     for objective in range(objectives - 1, -1, -1):
-        order = sorted_by(group.costs[:, objective], order)
+        order_by(group.costs[:, objective], order)
+    order_by(group.violations, order)
     newest, earlier, count = np.full(group.size, NOBODY), np.full(group.size, NOBODY), 0
-    for member in sorted_by(group.violations, order):
+    for member in order:
         low, high = 0, count
         while low < high:
             middle = (low + high) // 2
@@ -61,8 +51,8 @@ def measure_crowding(group: Population, members: Array, room: Array) -> None:
     for member in members:
         room[member] = 0.0
     for objective in range(group.costs.shape[1]):
-        costs = group.costs[:, objective]
-        order = sorted_by(costs, members)
+        costs, order = group.costs[:, objective], members.copy()
+        order_by(costs, order)
         span = costs[order[-1]] - costs[order[0]]
         if 0.0 < span < np.inf:
             room[order[0]] = room[order[-1]] = np.inf

@@ -15,6 +15,7 @@ from evorun.algorithms.numeric.self_adaptation import (
 from evorun.compiled import Array, kernel
 from evorun.encodings.reals import repair_point
 from evorun.engine.interfaces import GENERATION_END, Task
+from evorun.engine.ordering import rank_keys
 from evorun.engine.population import Population, copy_genes, is_better
 from evorun.engine.random import Stream, below, fill_cauchy, fill_normal
 from evorun.settings import Count
@@ -63,7 +64,7 @@ class EvolutionaryProgramming(SelfAdaptive):
         fill_pool(state, True)
         losses = state.losses[: state.pool.size]
         hold_tournament(state.rng, state.pool, state.opponents, losses)
-        copy_genes(np.argsort(losses, kind="mergesort"), state.order)
+        rank_keys(losses, state.order)
         admit_in_order(state)
         return GENERATION_END
 

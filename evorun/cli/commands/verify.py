@@ -8,6 +8,7 @@ import numpy as np
 
 from evorun import registry
 from evorun.analysis.digest import number_text
+from evorun.analysis.models import read_model
 from evorun.cli.compose import compose
 from evorun.cli.experiment_file import load_experiment
 from evorun.cli.layers import Layer, choice, is_path_key, layer_of, overlay
@@ -19,9 +20,13 @@ from evorun.engine.interfaces import Problem
 from evorun.engine.scoring import Score, objective_sign, score_point, score_points
 from evorun.engine.venue import ObjectiveError
 from evorun.errors import InputError
+from evorun.learning.model import MODEL_FILE
+from evorun.learning.posed import Posed
 from evorun.records.files import read_record
 from evorun.records.folder import RunFolder
 from evorun.records.study import members_of
+
+CHECKED_ROWS = 1000
 
 
 class MismatchError(Exception):
@@ -48,6 +53,19 @@ def _score_front(
         raise MismatchError(f"best/{FRONT_FILE} does not hold the front's objectives") from error
     volume = hypervolume(scored.costs, sign * np.array(problem.reference_point or reference))
     return Score(volume, float(scored.violations.max()))
+
+
+def _check_model(problem: Posed, point: Array, path: Path) -> None:
+    """`predict` reads this file, so it must compute what was scored."""
+    inputs, scored = problem.examples.judging.inputs[:CHECKED_ROWS], problem.model(point)
+    try:
+        saved = read_model(path)
+    except InputError as error:
+        raise MismatchError(str(error).rstrip(".")) from error
+    if saved.table.names != scored.table.names or not np.allclose(
+        saved.predict(inputs), scored.predict(inputs), 1e-6, 0.0, equal_nan=True
+    ):
+        raise MismatchError(f"best/{path.name} holds another model")
 
 
 def _rescore(folder: RunFolder, problem: Problem, summary: dict[str, Any]) -> float:
@@ -90,6 +108,8 @@ def _rescore(folder: RunFolder, problem: Problem, summary: dict[str, Any]) -> fl
             raise MismatchError(f"best/{name} is missing")
         if problem.solution_in(folder.best / name) not in (None, best["solution"]):
             raise MismatchError(f"best/{name} holds another solution")
+    if isinstance(problem, Posed) and not several:
+        _check_model(problem, points[0], folder.best / MODEL_FILE)
     return score.fitness
 
 

@@ -13,7 +13,7 @@ from evorun.learning.task import LearningTask
 from evorun.networks.posed import NetworkProblem, NetworkTask
 from evorun.networks.space import IDENTITY, TANH, Networks, networks_of
 from evorun.networks.training import Method, trainer_for, training
-from evorun.settings import NonNegative, Whole
+from evorun.settings import NonNegative, Settings, Whole
 
 MAX_WEIGHTS = 2_000_000
 # A larger table is sampled for training.
@@ -36,6 +36,15 @@ def examples_in(networks: Networks) -> Examples:
     return networks.examples
 
 
+class ScoredOn(Settings):
+    """For the encodings that train on the training rows, and so may be judged on others."""
+
+    scored_on: Literal["train", "validation"]
+
+    def searches_on_validation(self) -> bool:
+        return self.scored_on == "validation"
+
+
 class NetworkCode(Encoding):
     def most_hidden(self) -> int:
         raise NotImplementedError
@@ -46,6 +55,9 @@ class NetworkCode(Encoding):
 
     def passes(self) -> int:
         return 1
+
+    def searches_on_validation(self) -> bool:
+        return False
 
     def networks(self, inputs: int, outputs: int, examples: Examples | None) -> Networks:
         numeric = examples is not None and not examples.schema.classes
@@ -69,7 +81,7 @@ class NetworkCode(Encoding):
             task=problem,
             networks=self.networks(len(schema.features), schema.outputs, problem.examples),
             mix=np.array(self.mix()),
-            searches_on_validation=getattr(self, "scored_on", "") == "validation",
+            searches_on_validation=self.searches_on_validation(),
             passes=self.passes(),
         )
 

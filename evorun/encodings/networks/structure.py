@@ -1,13 +1,13 @@
 """Codes for a network's structure. Weights are drawn from the genome's hash, then trained."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
 import numpy as np
 from pydantic import Field
 
 from evorun.compiled import Array, Routine, Struct, Word, inline, kernel
 from evorun.encodings.bits import Bits
-from evorun.encodings.networks.base import Hidden, TrainedCode
+from evorun.encodings.networks.base import Hidden, ScoredOn, TrainedCode
 from evorun.encodings.reals import RealCode, Reals
 from evorun.engine.interfaces import Space
 from evorun.engine.random import Stream, reseed, seeded_stream, split_word
@@ -52,9 +52,7 @@ def _rear(rearing: _Rearing, genome: Array, network: Array) -> None:
     rearing.train(network, rearing.epochs)
 
 
-class StructureCode(TrainedCode):
-    scored_on: Literal["train", "validation"]
-
+class StructureCode(ScoredOn, TrainedCode):
     def development(self, space: Space) -> Routine:
         raise NotImplementedError
 

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 import numpy as np
 from pydantic import Field
 
 from evorun.compiled import Array, Routine, Struct, inline, kernel
-from evorun.encodings.networks.base import Hidden, NetworkCode
+from evorun.encodings.networks.base import Hidden, NetworkCode, ScoredOn
 from evorun.engine.interfaces import Space
 from evorun.engine.population import mismatch_share
 from evorun.engine.random import Stream, uniform
@@ -34,12 +34,11 @@ from evorun.settings import Count, Probability
 READER, SOURCE, WEIGHT, ENABLED, WIDTH = range(5)
 
 
-class DirectCode(NetworkCode):
+class DirectCode(ScoredOn, NetworkCode):
     max_hidden: Hidden
     initial_hidden: Annotated[list[Hidden], Field(min_length=2, max_length=2)]
     density: Probability
     activation: Activation
-    scored_on: Literal["train", "validation"]
 
     def most_hidden(self) -> int:
         return self.max_hidden

@@ -13,8 +13,7 @@ from evorun.encodings.trees.grammar import Branch, Grammar, grammar_of, symbol_o
 from evorun.encodings.trees.growth import nursery_for, plant
 from evorun.engine.interfaces import Space
 from evorun.errors import InputError
-from evorun.programs.code import constant_of, is_constant
-from evorun.programs.vocabulary import Symbol
+from evorun.programs.vocabulary import Symbol, gene_text
 from evorun.settings import Count, Settings
 
 TreeSize = Annotated[Count, Field(le=10_000)]
@@ -83,9 +82,7 @@ class Trees(Space):
         for tree in genome.reshape(len(self.branches), -1).tolist():
             stack: list[str] = []
             for gene in tree[tree[0] : 0 : -1]:
-                name, takes, *_ = self.symbols[symbol_of(gene)]
-                name = name if name.isidentifier() else repr(name)
-                name = repr(constant_of(gene)) if is_constant(gene) else name
+                name, takes = gene_text(self.symbols, gene), self.symbols[symbol_of(gene)].takes
                 stack.append(
                     f"({' '.join([name, *(stack.pop() for _ in takes)])})" if takes else name
                 )

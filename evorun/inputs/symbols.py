@@ -1,0 +1,55 @@
+"""A sequence of symbols, written as letters, as words, or one a line."""
+
+import re
+from collections import Counter
+from itertools import chain
+from pathlib import Path
+
+from evorun.errors import InputError
+from evorun.inputs.rows import lines_of
+from evorun.inputs.text import read_text
+
+# Letters are wrapped at this width or more, and a column has at least this many rows.
+LONG = 10
+MOST_TITLES = 5
+_WORD = re.compile(r'"([^"]*)"|([^\s,;|"]+)')
+
+
+def _words(line: str) -> list[str]:
+    return [word for quoted, bare in _WORD.findall(line) if (word := quoted.strip() or bare)]
+
+
+def symbols_in(line: str) -> list[str]:
+    words = _words(line)
+    return list(words[0]) if len(words) == 1 else words
+
+
+def _are_letters(rows: list[list[str]]) -> bool:
+    # The lower half, since titles stand at the top.
+    body = rows[len(rows) // 2 :]
+    widths = {len(row[0]) for row in body[:-1]}
+    wrapped = len(widths) == 1 and min(widths) >= LONG
+    return all(len(row) == 1 for row in body) and (len(rows) < LONG or wrapped)
+
+
+def _below_titles(rows: list[list[str]]) -> list[list[str]]:
+    """A title is mostly of symbols that never come again."""
+    later = Counter(chain.from_iterable(rows))
+    for start, row in enumerate(rows[:MOST_TITLES]):
+        later -= Counter(row)
+        if later.total() <= len(row) or 2 * len(set(row) & later.keys()) >= len(set(row)):
+            return rows[start:]
+    return rows
+
+
+def read_symbols(path: Path) -> list[str]:
+    rows = list(filter(None, map(_words, lines_of(read_text(path)))))
+    rows = _below_titles([list("".join(row)) for row in rows] if _are_letters(rows) else rows)
+    body = rows[len(rows) // 2 :]
+    alike = len(rows) >= LONG and len(set(map(len, body))) == 1 and 1 < len(body[0]) < LONG
+    if alike and {row[0] for row in body}.isdisjoint(row[-1] for row in body):
+        raise InputError(
+            f"{path} looks like a table. Name the sequence's column in problem.target, or write "
+            "the symbols on one line."
+        )
+    return list(chain.from_iterable(rows))
