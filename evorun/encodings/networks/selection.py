@@ -1,6 +1,7 @@
 """GASEN (Zhou, Wu and Tang 2002), with one bit for each network of a bagged ensemble."""
 
-from functools import cached_property
+from collections.abc import Callable
+from functools import cached_property, partial
 from typing import Annotated, Any
 
 import numpy as np
@@ -17,7 +18,7 @@ from evorun.errors import MisfitError
 from evorun.learning.posed import Posed, task_of
 from evorun.networks.model import Network, NetworkModel
 from evorun.networks.posed import model_of
-from evorun.networks.space import draw_weights
+from evorun.networks.space import Networks, draw_weights, networks_of
 from evorun.networks.training import trainer_for, training
 from evorun.settings import Count, Whole
 
@@ -40,11 +41,16 @@ def _ensemble_error(errors: _Errors, bits: Array) -> float:
 
 
 class Selection(Posed):
-    everyone: NetworkModel
+    members: int
+    train_members: Callable[[], NetworkModel]
+
+    @cached_property
+    def everyone(self) -> NetworkModel:
+        return self.train_members()
 
     @property
     def space(self) -> Bits:
-        return Bits(len(self.everyone.networks))
+        return Bits(self.members)
 
     @property
     def default_evaluations(self) -> int:
@@ -90,8 +96,11 @@ class EnsembleCode(LayeredCode):
 
     def pose(self, problem: Problem) -> Problem:
         if len(self.objectives) > 1:
-            raise MisfitError("encoding=ensemble takes one objective.")
-        space: Any = super().pose(task_of(problem)).space
+            raise MisfitError("encoding=subset takes one objective.")
+        train = partial(self._bagged, networks_of(super().pose(task_of(problem)).space))
+        return Selection(task=task_of(problem), members=self.members, train_members=train)
+
+    def _bagged(self, space: Networks) -> NetworkModel:
         examples, (blank, places), networks = examples_in(space), self.layout(space), []
         chance, rng = np.random.default_rng(self.instance), seeded_stream(self.instance)
         for _ in range(self.members):
@@ -104,7 +113,7 @@ class EnsembleCode(LayeredCode):
             trainer = trainer_for(space, examples, rows, self.trainer, self.weight_decay or 0.0)
             training(trainer, self.trainer, network)(network, self.epochs)
             networks.append(Network.of(network, space))
-        return Selection(task=task_of(problem), everyone=model_of(examples, networks))
+        return model_of(examples, networks)
 
     def encode(self, space: Any, point: Any) -> Any:
         return point
