@@ -55,5 +55,7 @@ def failure_text(member: Member, summary: Summary) -> str | None:
     if summary["status"] != "failed":
         return None
     cause = summary.get("error", "every evaluation gave NaN or infinity")
+    if "error" not in summary and summary["invalid_evaluations"] < summary["evaluations"]:
+        cause = "nothing that it found could be given a final score; resume it with a larger budget"
     stop = "\n" if "\n" in cause else ". "
     return f"{member.folder.path} failed: {cause}{stop}See its run.log."

@@ -71,8 +71,13 @@ def _values(key: str, text: str, multirun: bool) -> list[Any]:
     if isinstance(pattern := override.value(), Glob):
         values: list[Any] = pattern.filter(list(registry.config_files(key.replace(".", "/"))))
     elif override.is_discrete_sweep():
-        swept = itertools.islice(override.sweep_iterator(), MAX_RUNS + 1)
-        values = [Override._convert_value(value) for value in swept]
+        try:
+            swept = itertools.islice(override.sweep_iterator(), MAX_RUNS + 1)
+            values = [Override._convert_value(value) for value in swept]
+        except (ArithmeticError, ValueError, HydraException) as error:
+            raise InputError(
+                f"{key}={text} needs finite ends, and a step that is not 0."
+            ) from error
     else:
         raise InputError(f"{key}={text} is continuous. Use a list, choice(), range() or glob().")
     if not values:

@@ -14,7 +14,7 @@ from evorun.engine.evaluation import point_by_point
 from evorun.engine.population import Population
 from evorun.engine.venue import Venue
 from evorun.inputs.solutions import read_solutions
-from evorun.settings import Settings
+from evorun.settings import MAX_COUNT, Settings
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -100,6 +100,11 @@ class Problem(Settings):
     @property
     def is_costly(self) -> bool:
         return False
+
+    @property
+    def longest_slice(self) -> int:
+        """Evaluations between two looks at the clock, where quick ones can precede slow ones."""
+        return MAX_COUNT
 
     @property
     def is_repeatable(self) -> bool:

@@ -183,7 +183,7 @@ class Run:
                 return "seconds"
             if monitor.interrupted:
                 return "interrupted"
-            self._advance(pacer.allowance)
+            self._advance(min(pacer.allowance, search.problem.longest_slice))
             self._write_logs()
             now = self.seconds
             pacer.note(

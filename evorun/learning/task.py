@@ -10,12 +10,15 @@ from pydantic import Field
 
 from evorun.compiled import Array, Routine
 from evorun.engine.interfaces import Problem, Space
+from evorun.errors import InputError
 from evorun.learning.examples import Examples, Rows
 from evorun.learning.schema import Schema
 from evorun.settings import NonNegative
 
 Predictor = Callable[[Array], Array]
 LUCKY_ROWS = 6
+# Sums of squares must neither overflow nor vanish.
+LARGEST_VALUE = 1e100
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +33,19 @@ class Data:
     def splits(self) -> dict[str, Rows]:
         named = {"train": self.train, "validation": self.validation, "test": self.test}
         return {name: rows for name, rows in named.items() if len(rows)}
+
+
+def _check_sizes(data: Data) -> None:
+    names = [*data.schema.names, data.schema.target]
+    for rows in data.splits.values():
+        highs = np.append(rows.inputs.max(axis=0), rows.targets.max())
+        lows = np.append(rows.inputs.min(axis=0), rows.targets.min())
+        for name, size in zip(names, np.maximum(highs, -lows), strict=True):
+            if size > LARGEST_VALUE or 0 < size < 1 / LARGEST_VALUE:
+                raise InputError(
+                    f"'{name}' has values of the size {size:.3g}, past the limits of "
+                    f"{1 / LARGEST_VALUE:g} and {LARGEST_VALUE:g}. Give it in other units."
+                )
 
 
 class Models(Space):
@@ -70,7 +86,9 @@ class LearningTask(Problem):
 
     @cached_property
     def data(self) -> Data:
-        return self.load()
+        data = self.load()
+        _check_sizes(data)
+        return data
 
     @cached_property
     def examples(self) -> Examples:

@@ -104,6 +104,11 @@ class Antenna(Specification, Problem):
         return 56 if self.shape == "bent" else 16
 
     @property
+    def longest_slice(self) -> int:
+        # A shape that cannot be built is scored at once, without NEC.
+        return 32
+
+    @property
     def uses_workers(self) -> bool:
         return True
 

@@ -59,7 +59,10 @@ class Formula(PicturedTask):
         for row in np.flatnonzero(~np.isfinite(targets))[:1]:
             where = ", ".join(f"{n}={v:.4g}" for n, v in zip(ranges, inputs[row], strict=True))
             raise InputError(f"problem.expression is undefined at {where}. Set problem.ranges.")
-        targets = targets + self.noise * targets.std() * chance.standard_normal(self.rows)
+        if self.noise:
+            # Too large a value is refused with the rest of the data.
+            with np.errstate(all="ignore"):
+                targets = targets + self.noise * targets.std() * chance.standard_normal(self.rows)
         rows = Rows(inputs, targets)
         train, validation, test = (rows[p] for p in split_rows(np.arange(self.rows), self.split))
         check_varies(train.targets, "problem.expression")

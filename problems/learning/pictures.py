@@ -65,8 +65,17 @@ def _boundary(model: Model, fit: Any, classes: list[str]) -> Figure:
     )
     colours = [style["color"] for style in line_styles(classes).values()]
     regions = model.predict(np.c_[x.ravel(), y.ravel()]).reshape(x.shape)
-    limits = {"vmin": -0.5, "vmax": len(classes) - 0.5}
-    axes.pcolormesh(x, y, regions, cmap=ListedColormap(colours), alpha=0.25, **limits)
+    axes.imshow(
+        regions,
+        ListedColormap(colours),
+        aspect="auto",
+        interpolation="nearest",
+        alpha=0.25,
+        vmin=-0.5,
+        vmax=len(classes) - 0.5,
+        origin="lower",
+        extent=(x.min(), x.max(), y.min(), y.max()),
+    )
     for number, (name, colour) in enumerate(zip(classes, colours, strict=True)):
         rows = fit[fit["target"] == number]
         axes.plot(
