@@ -125,7 +125,7 @@ def _comes_first(group: Population, member: int, other: int, worst_first: bool) 
 
 
 @kernel
-def _sift_down(group: Population, heap: Array, size: int, at: int, worst_first: bool) -> None:
+def sift_down(group: Population, heap: Array, size: int, at: int, worst_first: bool) -> None:
     member = heap[at]
     while 2 * at + 1 < size:
         child = 2 * at + 1
@@ -138,6 +138,15 @@ def _sift_down(group: Population, heap: Array, size: int, at: int, worst_first: 
     heap[at] = member
 
 
+@inline
+def make_heap(group: Population, heap: Array, worst_first: bool) -> None:
+    """Of the first members, with the one that would be ranked last at the top."""
+    for place in range(len(heap)):
+        heap[place] = place
+    for place in range(len(heap) // 2 - 1, -1, -1):
+        sift_down(group, heap, len(heap), place, worst_first)
+
+
 @kernel
 def rank_members(group: Population, ranked: Array, worst_first: bool) -> None:
     """Fill `ranked` with the best members in order (or the worst). Ties go by position.
@@ -145,18 +154,15 @@ def rank_members(group: Population, ranked: Array, worst_first: bool) -> None:
     A heap of the ones kept so far makes a few elites cost one pass, and a full ranking n log n.
     """
     count = len(ranked)
-    for place in range(count):
-        ranked[place] = place
-    for place in range(count // 2 - 1, -1, -1):
-        _sift_down(group, ranked, count, place, worst_first)
+    make_heap(group, ranked, worst_first)
     for member in range(count, group.size if count else 0):
         # It stands after all those kept, so it loses a tie for best and wins one for worst.
         if is_better(group, member, group, ranked[0]) != worst_first:
             ranked[0] = member
-            _sift_down(group, ranked, count, 0, worst_first)
+            sift_down(group, ranked, count, 0, worst_first)
     for last in range(count - 1, 0, -1):
         ranked[0], ranked[last] = ranked[last], ranked[0]
-        _sift_down(group, ranked, last, 0, worst_first)
+        sift_down(group, ranked, last, 0, worst_first)
 
 
 @kernel

@@ -126,3 +126,11 @@ def test_every_operator_helps_the_ga_past_random_search(words):
         ]
 
     assert cost(f"algorithm=ga {words}") < cost(f"algorithm=random {words.partition(' ')[2]}")
+
+
+def test_steady_state_finds_the_worst_again_after_the_costs_change():
+    state = state_with(f"{LINE} algorithm.replacement=steady_state", [1, 2, 3, 4], [1, 9, 3, 4])
+    admit(state, [50, 60], [2, 5])
+    state.population.costs[0] = 7
+    state.replace.data.costs_changed()
+    assert admit(state, [70, 80], [6, 5]) == [80, 50, 3, 4]

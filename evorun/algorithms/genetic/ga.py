@@ -83,7 +83,7 @@ class GeneticAlgorithm(Algorithm):
         if self.replacement == "plus":
             return replacement.plus(task, self.population)
         if self.replacement == "steady_state":
-            return replacement.steady_state()
+            return replacement.steady_state(self.population)
         if self.replacement == "crowding":
             return replacement.crowding(task.space, self.crowding_window)
         return replacement.generational(self.elites)

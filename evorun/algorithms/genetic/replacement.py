@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from evorun.compiled import Array, Routine, Struct, kernel
+from evorun.compiled import Array, Routine, State, Struct, kernel
 from evorun.engine.interfaces import Space, Task
 from evorun.engine.population import (
     Population,
@@ -10,7 +10,9 @@ from evorun.engine.population import (
     copy_population,
     copy_score,
     is_better,
+    make_heap,
     rank_members,
+    sift_down,
     worst_member,
 )
 from evorun.engine.random import Stream, below
@@ -36,21 +38,32 @@ def generational(elites: int) -> Routine:
     return Routine(_replace_all, _Elitism(elites=places[0], displaced=places[1]))
 
 
-class _Worst(Struct):
-    member: Array
+class _Worst(State):
+    heap: Array
+    # Children so far in this generation. Migrants may have come since the last.
+    seen: int = 0
+    stale: bool = True
+
+    def costs_changed(self) -> None:
+        self.stale = True
 
 
 @kernel
 def _replace_worst(worst: _Worst, _: Stream, children: Population, population: Population) -> None:
+    heap = worst.heap
+    if worst.stale:
+        make_heap(population, heap, False)
     for child in range(children.size):
-        rank_members(population, worst.member, True)
-        if not is_better(population, worst.member[0], children, child):
-            copy_member(children, child, population, worst.member[0])
+        if not is_better(population, heap[0], children, child):
+            copy_member(children, child, population, heap[0])
+            sift_down(population, heap, len(heap), 0, False)
+    worst.seen = (worst.seen + children.size) % len(heap)
+    worst.stale = worst.seen == 0
 
 
-def steady_state() -> Routine:
+def steady_state(size: int) -> Routine:
     """Each child replaces the worst member, unless it is worse still (Whitley 1989)."""
-    return Routine(_replace_worst, _Worst(member=np.zeros(1, np.int64)))
+    return Routine(_replace_worst, _Worst(heap=np.zeros(size, np.int64)))
 
 
 class _Crowd(Struct):

@@ -138,7 +138,7 @@ def _note_policy(state: XCSState) -> None:
 
 class XCS(Algorithm):
     classifiers: Annotated[Count, Field(ge=2, le=1_000_000)] | None
-    problems_per_generation: Count | None
+    problems_per_generation: Annotated[Count, Field(le=10_000_000)] | None
     wildcard: Probability | None
     learning_rate: Annotated[Probability, Field(gt=0, lt=1)]
     tolerated_error: Positive | None

@@ -4,9 +4,10 @@ A kick is a double bridge between cities a short random walk apart (Applegate, C
 Only the tour at the end of a generation is evaluated.
 """
 
-from typing import Self
+from typing import Annotated, Self
 
 import numpy as np
+from pydantic import Field
 
 from evorun.compiled import Array, State, inline, kernel
 from evorun.engine.interfaces import GENERATION_END, Algorithm, AlgorithmState, Problem, Space, Task
@@ -53,8 +54,8 @@ class ChainState(AlgorithmState):
 
 
 class ChainedSearch(Algorithm):
-    kicks: Count | None
-    walk: Count
+    kicks: Annotated[Count, Field(le=10_000_000)] | None
+    walk: Annotated[Count, Field(le=10_000)]
 
     inner_work = True
     applies_local_search = True
