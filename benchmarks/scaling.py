@@ -13,7 +13,10 @@ CASES = {
     "Dimension": ("problem=rastrigin algorithm=de problem.dimension={}", 300),
     "Bits": ("problem=onemax termination.evaluations=1e5 problem.bits={}", 3000),
     "Generations": ("problem=rastrigin algorithm=pso termination.generations={}", 100_000),
-    "Cities": ("problem=tsp algorithm=chained termination.evaluations=20 problem.cities={}", 20_000),
+    "Cities": (
+        "problem=tsp algorithm=chained termination.evaluations=20 problem.cities={}",
+        20_000,
+    ),
     "Rows": ("problem=regression termination.evaluations=2e4 problem.file={table}", 30_000),
     "Runs": ("problem=rastrigin algorithm=de termination.evaluations=3000 repeats={}", 300),
 }

@@ -10,6 +10,7 @@ from numba.core.codegen import get_host_cpu_features
 from numba.core.compiler_lock import global_compiler_lock
 
 from evorun.compiled.cache import cache_for
+from evorun.compiled.linking import Callee
 
 # Genomes are short. With LLVM's widest and most unrolled vectors, a loop over 30 genes would spend
 # all its time in the scalar remainder.
@@ -27,13 +28,23 @@ P = ParamSpec("P")
 R = TypeVar("R")
 
 
+_OPTIONS = {
+    "error_model": "numpy",
+    "nogil": True,
+    "no_cfunc_wrapper": True,
+    "fastmath": False,
+    "forceinline": False,
+}
+
+
 class Kernel(Generic[P, R]):
     """A function that is compiled, unless an argument holds plain Python code."""
 
     def __init__(self, source: Callable[P, R], **options: Any) -> None:
         self.source = source
-        self._options = {"fastmath": False, "forceinline": False} | options
+        self._options = _OPTIONS | options
         self._dispatcher: Any = None
+        self._callee: Any = None
         self._entries: dict[tuple[Any, ...], tuple[int, Any]] = {}
         update_wrapper(self, source)
 
@@ -46,14 +57,7 @@ class Kernel(Generic[P, R]):
         return self._dispatcher
 
     def _make_dispatcher(self) -> Any:
-        dispatcher = numba.njit(
-            self.source, error_model="numpy", nogil=True, no_cfunc_wrapper=True, **self._options
-        )
-        # Numba would compile a kernel once more for each constant that another passes to it.
-        find_template = dispatcher.get_call_template
-        dispatcher.get_call_template = lambda args, kws: find_template(
-            tuple(map(numba.types.unliteral, args)), kws
-        )
+        dispatcher = numba.njit(self.source, **self._options)
         # Held while the types of a first call are worked out, which so counts as compiling too.
         dispatcher._compile_for_args = global_compiler_lock(dispatcher._compile_for_args)
         if cache := cache_for(self.source):
@@ -73,7 +77,12 @@ class Kernel(Generic[P, R]):
 
     @property
     def _numba_type_(self) -> Any:
-        return self.dispatcher._numba_type_
+        # Numba's threads look their work up as machine code.
+        if "parallel" in self._options:
+            return self.dispatcher._numba_type_
+        with global_compiler_lock:
+            self._callee = self._callee or Callee(self.source, self._options)
+        return self._callee._numba_type_
 
     def __call__(self, *args: P.args, **kwargs: P.kwargs) -> R:
         for argument in args:

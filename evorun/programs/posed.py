@@ -22,7 +22,7 @@ from evorun.programs.model import ProgramModel
 from evorun.programs.parsing import parse
 from evorun.programs.primitives import OUTPUT
 from evorun.programs.printing import formula_text, is_logical
-from evorun.programs.scoring import batch_scorer, final_scorer, outputs_of
+from evorun.programs.scoring import batch_scorer, final_scorer, outputs_of_each
 from evorun.programs.vocabulary import Vocabulary, vocabulary_of
 from evorun.records.files import csv_text
 
@@ -157,20 +157,22 @@ class ProgramTask(Posed):
             "formula.tex": f"\\[ {formula.latex} \\]\n",
         }
 
-    def _errors(self, point: Array) -> dict[str, float]:
+    def _errors(self, points: list[Array]) -> list[dict[str, float]]:
         examples, schema = self.examples, self.examples.schema
         name = "error_rate" if schema.classes else "nrmse"
-        errors = {}
+        errors: list[dict[str, float]] = [{} for _ in points]
         for split, rows in {"train": examples.train, "validation": examples.validation}.items():
             if len(rows):
-                predictions = schema.predictions(outputs_of(point, rows.inputs, schema.outputs))
-                errors[f"{split}_{name}"] = measures(schema, predictions, rows.targets)[name]
+                outputs = outputs_of_each(points, rows.inputs, schema.outputs)
+                for own, predictions in zip(errors, map(schema.predictions, outputs), strict=True):
+                    own[f"{split}_{name}"] = measures(schema, predictions, rows.targets)[name]
         return errors
 
     def shortlist_artifacts(self, points: list[Array]) -> dict[str, str]:
         """Each is more accurate than all the smaller ones, on the rows that choose the model."""
         schema, rows, least = self.examples.schema, [], np.inf
-        scored = [(int(point[SIZE]), self._errors(point), nodes_of(point)) for point in points]
+        sizes = (int(point[SIZE]) for point in points)
+        scored = list(zip(sizes, self._errors(points), map(nodes_of, points), strict=True))
         for size, errors, nodes in sorted(scored, key=lambda s: (s[0], [*s[1].values()][-1])):
             if (error := [*errors.values()][-1]) < least:
                 least, truths = error, schema.logical and is_logical(nodes)

@@ -1,5 +1,6 @@
 """The scores of programs: a batch at a time for the search, and one at a time in float64."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -182,9 +183,15 @@ def final_scorer(examples: Examples, rows: Blocks, length: int, size_penalty: fl
     )
 
 
-def outputs_of(program: Array, inputs: Array, outputs: int) -> Array:
-    """Rows by outputs, in float64."""
+def outputs_of_each(programs: list[Array], inputs: Array, outputs: int) -> Iterator[Array]:
+    """Rows by outputs, in float64. Each holds only until the next is made."""
     blocks = blocked(inputs, np.float64, BLOCK_ROWS)
     values = aligned_zeros((len(blocks), outputs, blocks.shape[2]), np.float64)
-    run_alone(_lone_machine(len(program), blocks, values), program)
-    return values.swapaxes(1, 2).reshape(-1, outputs)[: len(inputs)]
+    machine = _lone_machine(max(map(len, programs)), blocks, values)
+    for program in programs:
+        run_alone(machine, program)
+        yield values.swapaxes(1, 2).reshape(-1, outputs)[: len(inputs)]
+
+
+def outputs_of(program: Array, inputs: Array, outputs: int) -> Array:
+    return next(outputs_of_each([program], inputs, outputs))

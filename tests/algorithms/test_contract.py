@@ -2,7 +2,6 @@
 
 import dataclasses
 import math
-import os
 import statistics
 import zlib
 
@@ -18,6 +17,7 @@ from evorun.engine.loop import Loop
 from evorun.engine.scoring import score_point
 from evorun.engine.search import Search
 from evorun.errors import InputError
+from tests.algorithms.pairings import MODELS, PAIRINGS, PLUGIN, PROBLEMS, problem_words
 from tests.helpers import (
     PythonProblem,
     experiment,
@@ -29,75 +29,9 @@ from tests.helpers import (
     task_for,
 )
 
-PROBLEMS = {"onemax": "bits", "sphere": "dimension", "tsp": "cities", "colouring": "nodes"}
-SIZES = {"onemax": 40, "sphere": 6, "tsp": 14, "colouring": 30}
 CHANGING_SIZE = ("lshade", "cmaes", "portfolio", "eax")
 BY_THEIR_OWN_STEPS = ("epnet", "epnet_lm")
 UNEVEN_GENERATIONS = ("abc", "bees", "cuckoo", "hunting")
-NEVER_ENDING = {"eax": "algorithm.restarts=1e9 algorithm.population=20"}
-PAIRINGS = [
-    (algorithm.name, problem, NEVER_ENDING.get(algorithm.name, ""))
-    for algorithm in registry.plugins("algorithm")
-    for problem in PROBLEMS
-    if registry.encodings_for(registry.find("problem", problem), algorithm)
-]
-# Settings that change a method's course enough to be held to the contract on their own.
-RESTLESS = "algorithm.extinct_after=1 algorithm.migrate_every=2 algorithm.regroup_every=5"
-DISCRETE = "algorithm.recombination=discrete algorithm.step_control=step_per_gene"
-PAIRINGS += [
-    ("ga", "onemax", "algorithm.replacement=steady_state algorithm.restart_after=2"),
-    ("ga", "sphere", "algorithm.replacement=crowding"),
-    ("ga", "sphere", "algorithm.replacement=plus encoding.repair=midpoint"),
-    (
-        "de",
-        "sphere",
-        "algorithm.strategy=best/2 algorithm.crossover=exponential encoding.repair=clip",
-    ),
-    *((name, "tsp", "operators/local_search=or_opt") for name in ("islands", "mmas", "tabu")),
-    ("es", "sphere", "algorithm.population=1"),
-    ("es", "sphere", f"algorithm.selection=plus {DISCRETE}"),
-    ("cmaes", "sphere", "algorithm.diagonal=true algorithm.restarts=bipop encoding.repair=clip"),
-    ("cuckoo", "sphere", "algorithm.eggs=3 algorithm.flight=brownian"),
-    ("islands", "sphere", f"algorithm.method=abc {RESTLESS}"),
-    ("ga", "sphere", "algorithm.sharing_radius=0.05 encoding=binary"),
-    ("islands", "sphere", f"algorithm.method=de algorithm.method.population=20 {RESTLESS}"),
-    ("islands", "onemax", f"algorithm.method=pbil algorithm.topology=full {RESTLESS}"),
-    ("islands", "onemax", f"algorithm.method.replacement=steady_state {RESTLESS}"),
-]
-# Methods that build models, each on a task that it cannot finish within these budgets.
-MODELS = {
-    "formula": (
-        "problem.expression=a*sin(3*b)+a*a problem.noise=0.3 problem.rows=60 problem.split=[1]"
-    ),
-    "multiplexer": "problem.bits=6 termination.target=-1",
-    "sequence": "problem.pattern=0010110111100010100 problem.periods=3 termination.target=-1",
-}
-HASTY = "algorithm.epochs=2 algorithm.final_epochs=2 algorithm.annealing_steps=1"
-PAIRINGS += [
-    *(
-        (name, "formula", "")
-        for name in ("memetic_gp", "linear_gp", "graph_gp", "gep", "neat", "gasen")
-    ),
-    ("gp", "formula", "algorithm.population=200 algorithm.parsimony=0.001"),
-    ("gp", "multiplexer", "algorithm.population=200 algorithm.defined_functions=2"),
-    ("probabilistic_gp", "multiplexer", "algorithm.population=300 algorithm.selected=0.05"),
-    ("xcs", "multiplexer", "algorithm.problems_per_generation=2 algorithm.classifiers=200"),
-    ("pittsburgh", "multiplexer", ""),
-    ("fsm_ep", "sequence", ""),
-    ("epnet", "formula", HASTY),
-    ("epnet_lm", "formula", f"{HASTY} encoding.initial_hidden=[1,2] encoding.max_hidden=3"),
-    ("hybrid", "formula", "algorithm.switch_after=4 algorithm.epochs=5"),
-    ("elearnt", "formula", "encoding.epochs=1 encoding.trainer=rprop"),
-]
-# `make contract PLUGIN=FILE.py` holds a user's own algorithm to the same promises.
-if PLUGIN := os.environ.get("EVORUN_PLUGIN"):
-    PAIRINGS = [
-        (PLUGIN, problem, "")
-        for problem in PROBLEMS
-        if registry.encodings_for(
-            registry.find("problem", problem), registry.find("algorithm", PLUGIN)
-        )
-    ]
 
 
 @pytest.fixture(params=PAIRINGS, ids=lambda pairing: "-".join(filter(None, pairing))[:60])
@@ -109,12 +43,6 @@ def pairing(request):
 def words(pairing):
     algorithm, problem, settings = pairing
     return f"algorithm={algorithm} {settings} {problem_words(problem)}"
-
-
-def problem_words(problem):
-    if problem in MODELS:
-        return f"problem={problem} {MODELS[problem]}"
-    return f"problem={problem} problem.{PROBLEMS[problem]}={SIZES[problem]}"
 
 
 def in_python(planned, function=None, confirms=False):

@@ -181,6 +181,20 @@ def test_any_column_name_is_safe(evorun):
     assert evorun("verify run").status == 0
 
 
+def test_verify_finds_another_model_in_the_place_of_the_saved_one(evorun):
+    words = "problem=formula problem.noise=0.3 termination.evaluations=300 report=false"
+    evorun(f"{words} output=run")
+    evorun(f"{words} output=other seed=1")
+    Path("other/best/model.json").replace("run/best/model.json")
+    assert "model.json holds another model" in evorun("verify run").out
+
+
+@pytest.mark.parametrize("scale", [1e200, 1e-200])
+def test_values_whose_squares_do_not_fit_are_refused(evorun, scale):
+    pd.DataFrame({"mass": scale * np.arange(1, 21), "y": range(20)}).to_csv("t.csv", index=False)
+    evorun("problem=regression problem.file=t.csv").assert_refused("'mass' .* other units")
+
+
 def test_the_front_holds_when_its_formulas_are_scored_again(evorun):
     words = "problem=formula problem.expression=10000+x*y+sin(y) problem.noise=0.01"
     evorun(f"{words} termination.evaluations=8000 output=run report=false")

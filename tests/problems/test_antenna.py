@@ -2,6 +2,7 @@ import re
 import shutil
 import subprocess
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -22,6 +23,14 @@ DIPOLE = Mesh(np.array([[[0, 0, -250.0], [0, 0, 250]]]), np.array([7]), 1.0, Fal
 def chain(*bends):
     points = np.array([(0, 0, 0), *bends], float)
     return np.stack([points[:-1], points[1:]], axis=1)
+
+
+def mask_figure(mask, found, hand):
+    """The range of gain that the mask covers, or its least, where nulls need only be deep."""
+    theta, phi = np.array(list(found)).T
+    gains = np.array([each[hand] for each in found.values()])
+    seen = gains[mask.covers(SimpleNamespace(theta=theta, phi=phi))]
+    return np.ptp(seen) if mask.varies_by else max(seen.min(), -15)
 
 
 def by_nec2c(deck, folder):
@@ -135,7 +144,7 @@ def test_nec2c_gives_the_reported_figures(evorun, tmp_path, words):
         dict.fromkeys(row["megahertz"] for row in pattern),
         "total" if "yagi" in words else "right",
     )
-    for megahertz, (ohms, found), (finer, _) in zip(
+    for megahertz, (ohms, found), (finer, finer_found) in zip(
         bands, list(by_nec2c(deck, tmp_path)), by_nec2c(doubled, tmp_path), strict=True
     ):
         assert ohms == pytest.approx(
@@ -143,6 +152,9 @@ def test_nec2c_gives_the_reported_figures(evorun, tmp_path, words):
             rel=0.02,
         )
         assert vswr_of(finer, 50) == pytest.approx(vswr_of(ohms, 50), rel=0.1)
+        for mask in experiment(f"problem=antenna {words}").problem.masks:
+            own, other = (mask_figure(mask, each, hand) for each in (found, finer_found))
+            assert own == pytest.approx(other, abs=0.5)
         for row in pattern:
             if row["megahertz"] == megahertz and float(row[f"{hand}_gain_db"]) > -10:
                 assert found[float(row["theta"]), float(row["phi"])][hand] == pytest.approx(
@@ -152,6 +164,12 @@ def test_nec2c_gives_the_reported_figures(evorun, tmp_path, words):
         row["met"] == "True" for row in table("run/best/requirements.csv")
     )
     assert {path.stem for path in Path("run/best").glob("*.png")} == {"antenna", "pattern", "vswr"}
+
+
+def test_a_run_too_short_for_a_sound_antenna_says_so(evorun):
+    outcome = evorun("problem=antenna termination.evaluations=3 report=false")
+    assert outcome.status == 1
+    assert "larger budget" in outcome.err
 
 
 def test_a_yagi_beats_the_reference_whatever_the_workers(evorun):
