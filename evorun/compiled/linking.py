@@ -6,10 +6,10 @@ caller above it. Here both are done once, for the outermost kernel, which halves
 
 from typing import Any
 
+import numba
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 from numba.core.registry import CPUDispatcher
-from numba.core.types import unliteral
 
 
 class _UnoptimisedLibrary(JITCodeLibrary):
@@ -35,7 +35,7 @@ class Callee(CPUDispatcher):
 
     def get_call_template(self, args: Any, kws: Any) -> Any:
         # Numba would compile a kernel once more for each constant that another passes to it.
-        return super().get_call_template(tuple(map(unliteral, args)), kws)
+        return super().get_call_template(tuple(map(numba.types.unliteral, args)), kws)
 
     def add_overload(self, cres: Any) -> None:
         # Numba finds a callee's code by its entry point, and this one has none.

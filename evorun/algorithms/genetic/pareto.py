@@ -37,7 +37,7 @@ def sort_into_fronts(group: Population, fronts: Array) -> None:
         while low < high:
             middle = (low + high) // 2
             rival = newest[middle]
-            while rival != NOBODY and not dominates(group, rival, member):
+            while rival != NOBODY and not dominates(group, rival, int(member)):
                 # With two objectives, if the newest of a front does not dominate, none does.
                 rival = earlier[rival] if objectives > 2 else NOBODY
             low, high = (low, middle) if rival == NOBODY else (middle + 1, high)
