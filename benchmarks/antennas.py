@@ -1,8 +1,13 @@
-"""The three presets: by default, and ST5 for ten minutes."""
+"""The three presets: by default or to their target, and ST5 for ten minutes."""
 
 from benchmarks.harness import print_table, summary_of
 
-CASES = "problem.preset=yagi", "problem.preset=crooked_wire", "", "termination.seconds=600"
+CASES = (
+    "problem.preset=yagi",
+    *(f"problem.preset=crooked_wire termination.target=0 seed={seed}" for seed in range(4)),
+    "problem.preset=st5",
+    "problem.preset=st5 termination.seconds=600",
+)
 
 
 def main():
@@ -12,7 +17,7 @@ def main():
         margins = ", ".join(f"{v:.2f}" for k, v in summary["metrics"].items() if "margin" in k)
         rows.append(
             [
-                words or "st5",
+                words,
                 summary["feasible"],
                 margins,
                 summary["evaluations"],

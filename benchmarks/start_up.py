@@ -3,20 +3,28 @@
 import statistics
 import sys
 import tempfile
+from pathlib import Path
 
 from benchmarks.harness import EVORUN, measure, print_table
 
 TRIALS = 7
+PROBLEMS = "sphere", "onemax", "tsp"
+TABLE = Path(__file__).parents[1] / "examples" / "houses.csv"
 
 
 def main():
     tiny = ["termination.evaluations=1000", "report=false"]
     commands = {
         "`import hydra, numba, pandas`": [sys.executable, "-c", "import hydra, numba, pandas"],
+        "`evorun --help`": [*EVORUN, "--help"],
         "`evorun list`": [*EVORUN, "list"],
-        **{
-            f"tiny `{p}` run": [*EVORUN, f"problem={p}", *tiny] for p in ("sphere", "onemax", "tsp")
-        },
+        **{f"tiny `{p}` run": [*EVORUN, f"problem={p}", *tiny] for p in PROBLEMS},
+        "tiny `regression` run": [*EVORUN, "problem=regression", f"problem.file={TABLE}", *tiny],
+        "`evorun.run`, on `sphere`": [
+            sys.executable,
+            "-c",
+            f"import evorun; evorun.run('problem=sphere', *{tiny})",
+        ],
     }
     trials = [{name: measure(command) for name, command in commands.items()} for _ in range(TRIALS)]
     baseline, rows = None, []

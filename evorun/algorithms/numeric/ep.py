@@ -64,7 +64,9 @@ class EvolutionaryProgramming(SelfAdaptive):
         fill_pool(state, True)
         losses = state.losses[: state.pool.size]
         hold_tournament(state.rng, state.pool, state.opponents, losses)
-        rank_keys(losses, state.order)
+        ranked = np.empty(len(losses), np.int64)
+        rank_keys(losses, ranked)
+        copy_genes(ranked, state.order)
         admit_in_order(state)
         return GENERATION_END
 
