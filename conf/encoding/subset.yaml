@@ -7,7 +7,6 @@ plugin:
   prefers: {algorithm: gasen, selection: tournament, crossover: uniform, mutation: bit_flip}
 
 members: 20
-instance: 0  # seeds their samples and their first weights
 hidden: [5]  # the width of each layer
 shortcuts: false  # whether each layer reads all the earlier ones
 activation: tanh  # or logistic, relu, identity, step, spiking

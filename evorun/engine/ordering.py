@@ -60,7 +60,7 @@ def order_by(keys: Array, order: Array) -> None:
 
 @kernel
 def rank_keys(keys: Array, order: Array) -> None:
-    """Fill `order`, which is as long as the keys, with their places, from the least to the greatest."""
+    """Fill `order` with the places of all the keys, from the least to the greatest."""
     for place in range(len(keys)):
         order[place] = place
     order_by(keys, order)

@@ -185,8 +185,8 @@ class Problem(Settings):
         """The evaluations after which the objective changes, in order."""
         return ()
 
-    def for_one_run(self) -> Self:
-        """A problem that changes must return a copy that shares nothing changeable."""
+    def for_one_run(self, seed: int) -> Self:
+        """A problem that changes, or that follows the seed, must return a copy of its own."""
         return self
 
     def change(self, number: int) -> None:

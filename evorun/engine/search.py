@@ -78,7 +78,7 @@ def _all_of(observers: list[Observer]) -> Routine:
 
 class Search:
     def __init__(self, experiment: Experiment, seed: int, cores: int = 1) -> None:
-        problem, algorithm = experiment.problem.for_one_run(), experiment.algorithm
+        problem, algorithm = experiment.problem.for_one_run(seed), experiment.algorithm
         self.problem, self.encoding = problem, experiment.encoding
         self._local_search = experiment.operators.get("local_search")
         if algorithm.applies_local_search:

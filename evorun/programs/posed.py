@@ -62,7 +62,7 @@ class ProgramTask(Posed):
     def _sample(self) -> Sample:
         return Sample()
 
-    def for_one_run(self) -> Self:
+    def for_one_run(self, seed: int) -> Self:
         own = self.model_copy()
         vars(own)["_sample"] = Sample()
         return own

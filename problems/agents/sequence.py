@@ -52,6 +52,8 @@ class Sequence(Problem):
 
     def _symbols(self) -> list[str]:
         if self.file is None:
+            if self.target is not None:
+                raise InputError("problem.target names a column of problem.file. Give that too.")
             return symbols_in(self.pattern)
         if self.target is None:
             return read_symbols(self.file)

@@ -124,7 +124,7 @@ class Antenna(Specification, Problem):
         solver: Solver = vars(self._own).setdefault("solver", Solver())
         return solver
 
-    def for_one_run(self) -> Self:
+    def for_one_run(self, seed: int) -> Self:
         own = self.model_copy()
         vars(own)["_own"] = threading.local()
         return own

@@ -137,7 +137,7 @@ class OwnProblem(DeclaredSpace):
         verdict = Outcome(margins=margins_of(reply.result, "precheck"))
         return verdict.margins, verdict if verdict.violation != 0 else None
 
-    def for_one_run(self) -> Self:
+    def for_one_run(self, seed: int) -> Self:
         return self.model_copy()
 
     @contextmanager

@@ -90,7 +90,7 @@ class TravellingSalesman(Problem):
     def change_times(self) -> list[int]:
         return sorted(jam.at for jam in self.changes)
 
-    def for_one_run(self) -> Self:
+    def for_one_run(self, seed: int) -> Self:
         if not self.changes:
             return self
         own = self.model_copy()

@@ -112,7 +112,7 @@ def test_pauses_change_nothing(words):
 
 def test_compiled_equals_interpreted(words):
     planned = experiment(f"{words} termination.evaluations=2200")
-    compiled, interpreted = Search(planned, 3), Search(in_python(planned, confirms=True), 3)
+    compiled, interpreted = Search(planned, 0), Search(in_python(planned, confirms=True), 0)
     loop = interpreted.loop
     interpreted.loop = Loop(
         **dict(fields_of(loop)) | {"ask": Routine(Routine.__call__, loop.ask).link()}

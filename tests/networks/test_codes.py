@@ -229,6 +229,12 @@ def test_an_ensemble_predicts_what_its_metric_says(evorun, name):
     )
 
 
+def test_each_repeat_of_gasen_trains_its_own_networks(evorun):
+    evorun("problem=formula problem.noise=0.2 algorithm=gasen repeats=2 output=study report=false")
+    assert len({row["all_test_nrmse"] for row in table("study/runs.csv")}) == 2
+    assert evorun("verify study").status == 0
+
+
 def test_gasen_scores_the_mean_of_its_choice(evorun):
     evorun("problem=formula problem.noise=0.2 algorithm=gasen output=run report=false")
     found, data = summary("run"), experiment("problem=formula problem.noise=0.2").problem.task.data

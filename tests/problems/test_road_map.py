@@ -117,7 +117,7 @@ def test_a_jam_raises_the_best_and_the_search_recovers(evorun, algorithm):
 def test_a_jam_changes_only_its_roads_and_only_its_own_run():
     changes = "[{at:9,factor:1,roads:[[2,1]]},{at:5,factor:3,roads:[[1,4]],cities:[1,2,3]}]"
     shared = experiment(f"problem=tsp problem.cities=4 problem.changes={changes}").problem
-    own = shared.for_one_run()
+    own = shared.for_one_run(0)
     for number in range(2):
         own.change(number)
     factors = own.roads.matrix[np.triu_indices(4, 1)] / shared.roads.matrix[np.triu_indices(4, 1)]

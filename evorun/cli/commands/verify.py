@@ -62,8 +62,10 @@ def _check_model(problem: Posed, point: Array, path: Path) -> None:
         saved = read_model(path)
     except InputError as error:
         raise MismatchError(str(error).rstrip(".")) from error
+    # Another SymPy may simplify a formula differently.
+    least = 1e-9 * problem.examples.spread
     if saved.table.names != scored.table.names or not np.allclose(
-        saved.predict(inputs), scored.predict(inputs), 1e-6, 0.0, equal_nan=True
+        saved.predict(inputs), scored.predict(inputs), 1e-6, least, equal_nan=True
     ):
         raise MismatchError(f"best/{path.name} holds another model")
 
@@ -75,7 +77,7 @@ def _rescore(folder: RunFolder, problem: Problem, summary: dict[str, Any]) -> fl
     if not folder.solution.exists():
         raise MismatchError("it has no best/solution.json")
     best = read_record(folder.solution, "solution", "best_fitness", "feasible")
-    problem = problem.for_one_run()
+    problem = problem.for_one_run(summary["seed"])
     for number in range(len(problem.change_times[: best.get("changes", 0)])):
         problem.change(number)
     several = problem.objectives > 1

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import cached_property, partial
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
 import numpy as np
 from pydantic import Field
@@ -13,14 +13,14 @@ from evorun.encodings.networks.base import TRAINING_ROWS, examples_in
 from evorun.encodings.networks.weights import LayeredCode
 from evorun.engine.evaluation import point_by_point
 from evorun.engine.interfaces import Problem
-from evorun.engine.random import seeded_stream
+from evorun.engine.random import instance_stream
 from evorun.errors import MisfitError
 from evorun.learning.posed import Posed, task_of
 from evorun.networks.model import Network, NetworkModel
 from evorun.networks.posed import model_of
 from evorun.networks.space import Networks, draw_weights, networks_of
 from evorun.networks.training import trainer_for, training
-from evorun.settings import Count, Whole
+from evorun.settings import Count
 
 GENERATIONS, USUAL_POPULATION = 50, 40
 
@@ -42,11 +42,21 @@ def _ensemble_error(errors: _Errors, bits: Array) -> float:
 
 class Selection(Posed):
     members: int
-    train_members: Callable[[], NetworkModel]
+    train_members: Callable[[int], NetworkModel]
+    seed: int = 0
 
     @cached_property
     def everyone(self) -> NetworkModel:
-        return self.train_members()
+        return self.train_members(self.seed)
+
+    def for_one_run(self, seed: int) -> Self:
+        return type(self)(
+            task=self.task, members=self.members, train_members=self.train_members, seed=seed
+        )
+
+    @property
+    def bears_workers(self) -> bool:
+        return True
 
     @property
     def space(self) -> Bits:
@@ -92,7 +102,6 @@ class Selection(Posed):
 
 class EnsembleCode(LayeredCode):
     members: Annotated[Count, Field(le=1000)]
-    instance: Whole
 
     def pose(self, problem: Problem) -> Problem:
         if len(self.objectives) > 1:
@@ -100,9 +109,9 @@ class EnsembleCode(LayeredCode):
         train = partial(self._bagged, networks_of(super().pose(task_of(problem)).space))
         return Selection(task=task_of(problem), members=self.members, train_members=train)
 
-    def _bagged(self, space: Networks) -> NetworkModel:
+    def _bagged(self, space: Networks, seed: int) -> NetworkModel:
         examples, (blank, places), networks = examples_in(space), self.layout(space), []
-        chance, rng = np.random.default_rng(self.instance), seeded_stream(self.instance)
+        chance, rng = np.random.default_rng(seed), instance_stream(seed)
         for _ in range(self.members):
             rows = examples.train[
                 chance.integers(len(examples.train), size=min(TRAINING_ROWS, len(examples.train)))
