@@ -58,16 +58,18 @@ class Dispatcher:
         task = client.submit(
             call_on_worker, self._call, self._run, design, seed, folder, pure=False
         )
-        while not self._cancel.is_set():
-            try:
-                return Reply(*task.result(4 * POLL_SECONDS))
-            except TimeoutError:
-                continue
-            except (KilledWorker, FileExistsError):
-                # Dask runs a lost worker's task again, and then its folder is there already.
-                return Reply(error="its Dask worker was lost")
-        task.cancel()
-        raise CancelledError
+        # A time limit on result() would cut off a reply that is on its way.
+        done = threading.Event()
+        task.add_done_callback(lambda _: done.set())
+        while not done.wait(POLL_SECONDS):
+            if self._cancel.is_set():
+                task.cancel()
+                raise CancelledError
+        try:
+            return Reply(*task.result())
+        except (KilledWorker, FileExistsError):
+            # Dask runs a lost worker's task again, and then its folder is there already.
+            return Reply(error="its Dask worker was lost")
 
     def run_all(self, jobs: Sequence[Callable[[], None]], should_stop: Callable[[], bool]) -> bool:
         """False if they were cut short. Either way, none is running afterwards."""
