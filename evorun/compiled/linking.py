@@ -1,7 +1,7 @@
 """A kernel in the form that other kernels call: LLVM code to link in, and no machine code.
 
 Numba would optimise each callee and generate its machine code, and then do both again for every
-caller above it. Here both are done once, for the outermost kernel, which halves the wait.
+caller above it. Here both are done once, for the outermost kernel, which shortens the wait.
 """
 
 from typing import Any
