@@ -1,6 +1,7 @@
 """A sequence of symbols, written as letters, as words, or one a line."""
 
 import re
+import unicodedata
 from collections import Counter
 from itertools import chain
 from pathlib import Path
@@ -32,6 +33,23 @@ def _are_letters(rows: list[list[str]]) -> bool:
     return all(len(row) == 1 for row in body) and (len(rows) < LONG or wrapped)
 
 
+def _are_phrases(rows: list[list[str]]) -> bool:
+    """One symbol a line, of which some have spaces. Wrapped words would fill every line."""
+    single = sum(len(row) == 1 for row in rows)
+    return len(rows) >= LONG and 4 * single >= len(rows)
+
+
+def _spelt_alike(rows: list[list[str]]) -> list[list[str]]:
+    """Each word as it is most often written. A letter's case counts."""
+    usual: dict[str, str] = {}
+    spelling = {}
+    for word, _ in Counter(chain.from_iterable(rows)).most_common():
+        plain = unicodedata.normalize("NFKC", word)
+        key = plain.casefold().rstrip(".") if len(plain) > 1 else plain
+        spelling[word] = usual.setdefault(key, word)
+    return [[spelling[word] for word in row] for row in rows]
+
+
 def _below_titles(rows: list[list[str]]) -> list[list[str]]:
     """A title is mostly of symbols that never come again."""
     later = Counter(chain.from_iterable(rows))
@@ -43,8 +61,13 @@ def _below_titles(rows: list[list[str]]) -> list[list[str]]:
 
 
 def read_symbols(path: Path) -> list[str]:
-    rows = list(filter(None, map(_words, lines_of(read_text(path)))))
-    rows = _below_titles([list("".join(row)) for row in rows] if _are_letters(rows) else rows)
+    lines = (line for line in lines_of(read_text(path)) if not line.startswith("```"))
+    rows = list(filter(None, map(_words, lines)))
+    if _are_letters(rows):
+        rows = [list("".join(row)) for row in rows]
+    elif _are_phrases(rows):
+        rows = [[" ".join(row)] for row in rows]
+    rows = _below_titles(_spelt_alike(rows))
     body = rows[len(rows) // 2 :]
     alike = len(rows) >= LONG and len(set(map(len, body))) == 1 and 1 < len(body[0]) < LONG
     if alike and {row[0] for row in body}.isdisjoint(row[-1] for row in body):

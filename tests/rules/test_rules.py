@@ -152,8 +152,10 @@ BASES = list("GATTACA" * 12)
         (">sample 12\n" + "\n".join(textwrap.wrap("".join(BASES), 30)), BASES),
         ("\n".join(textwrap.wrap("".join(BASES * 3), 11)), BASES * 3),
         ("base\n" + "\n".join(BASES), BASES),
+        ("\n".join(["```", "Sunny.", *WEATHER[1:], "```"]), WEATHER),
+        ("dry\nlight rain\n" * 12, ["dry", "light rain"] * 12),
     ],
-    ids=range(8),
+    ids=range(10),
 )
 def test_a_sequence_is_read_however_it_is_laid_out(tmp_path, text, expected):
     (tmp_path / "sequence.txt").write_text(text)
