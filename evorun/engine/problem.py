@@ -64,6 +64,11 @@ class Sample(State):
     # 0 means all.
     blocks: int = 0
 
+    def limit_to(self, rows: int, counts: Array) -> None:
+        """Use the fewest blocks that hold this many rows. `counts` has the rows of each block."""
+        if rows < counts.sum():
+            self.blocks = int(-(-rows // counts[0]))
+
 
 @dataclass(frozen=True)
 class Confirmation:

@@ -99,8 +99,8 @@ def brood_for(task: Task, batch: Population, iterations: int, fitting_rows: int)
     examples: Examples = task.capability("examples")
     rows = examples.mixed
     sample, counts = task.capability("sample") or (Sample(), np.ones(1))
-    if fitting_rows < counts.sum():
-        sample.blocks = int(-(-fitting_rows // counts[0]))
+    sample.limit_to(fitting_rows, counts)
+    if sample.blocks:
         rows = rows[: counts[: sample.blocks].sum()]
     largest = trees.settings.max_size
     count = max(1, min(batch.size // TIER_MEMBERS, largest - CORE))

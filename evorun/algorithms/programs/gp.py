@@ -142,8 +142,8 @@ class GeneticProgramming(TreeMethod, GeneticAlgorithm):
     def init(self, task: Task) -> GPState:  # type: ignore[override]
         breeder = super().init(task)
         sample, counts = task.capability("sample") or (Sample(), np.ones(1))
-        if self.sample_rows and self.sample_rows < counts.sum():
-            sample.blocks = int(-(-self.sample_rows // counts[0]))
+        if self.sample_rows:
+            sample.limit_to(self.sample_rows, counts)
         return GPState(
             rng=task.rng,
             batch=task.population(self.population),
