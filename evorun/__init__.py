@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from evorun.cli.api import run
 
 __all__ = ["InputError", "Results", "load", "run"]
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # In a clone, conf/ and problems/ lie beside this package instead of inside it.
 if not Path(__file__).with_name("problems").is_dir():

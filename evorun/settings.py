@@ -45,6 +45,9 @@ Positive = Annotated[Real, Field(gt=0)]
 NonNegative = Annotated[Real, Field(ge=0)]
 Probability = Annotated[Real, Field(ge=0, le=1)]
 InputFile = Annotated[Path, AfterValidator(_existing_file)]
+T = TypeVar("T")
+# Not saved while it is null, so that a new key leaves the fingerprints of earlier runs as they are.
+Omissible = Annotated[T | None, Field(exclude_if=lambda value: value is None)]
 
 
 class Settings(BaseModel):
@@ -89,7 +92,8 @@ def _explain(error: Mapping[str, Any], prefix: str) -> str:
     reason = error["msg"].removeprefix("Value error, ").removeprefix("Input ")
     if not error["loc"]:
         return f"{reason}."
-    nested = error["loc"][0] == "variables" or any(isinstance(p, int) for p in error["loc"])
+    is_mapping = error["loc"][0] in ("variables", "types")
+    nested = is_mapping or any(isinstance(p, int) for p in error["loc"])
     key = prefix + ".".join(map(str, error["loc"] if nested else error["loc"][:1]))
     if error["type"] == "missing":
         return f"{key} is required."

@@ -6,13 +6,15 @@ import re
 import signal
 import subprocess
 import sys
+import tempfile
 import time
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 import psutil
+from evorun.problems.tsp.stops import StopOptions, read_stops
 
 from evorun.cli.overrides import parse_overrides
 from evorun.cli.sweep import plan_sweep
@@ -20,6 +22,7 @@ from evorun.compiled import Routine
 from evorun.engine.interfaces import Problem, Task
 from evorun.engine.random import seeded_stream
 from evorun.engine.search import Search
+from evorun.inputs.table_file import TableOptions
 
 ROOT = Path(__file__).parents[1]
 COMMAND = [sys.executable, "-m", "evorun"]
@@ -225,8 +228,36 @@ def tours(folder, kind, cities):
 
 
 def module_in(path):
-    """The names that an exported model defines. It may import nothing but NumPy."""
+    """The names that an exported model defines. It may need nothing but NumPy."""
     source = Path(path).read_text()
-    assert re.findall(r"^(?:import|from) (\w+)", source, re.MULTILINE) == ["numpy"]
+    imported = set(re.findall(r"^ *(?:import|from) (\w+)", source, re.MULTILINE))
+    assert imported - sys.stdlib_module_names == {"numpy"}
     exec(source, names := {})
     return names
+
+
+@contextmanager
+def file_with(text):
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "t.csv").write_bytes(text.encode())
+        yield Path(folder, "t.csv")
+
+
+def stops_in(text, **options):
+    with file_with(text) as path:
+        return read_stops(path, StopOptions(**options))
+
+
+def columns_in(source, **options):
+    """The typed columns of a file or of a text, by name."""
+    with nullcontext(source) if isinstance(source, Path) else file_with(source) as path:
+        table = TableOptions(**options).read_table(path, may_be_one_column=True)
+        return {name: table.column(name) for name in table.names}
+
+
+def values_in(source, **options):
+    return {name: column.values for name, column in columns_in(source, **options).items()}
+
+
+def task_of(words):
+    return experiment(f"{words} algorithm=gp").problem.task

@@ -9,6 +9,8 @@ file: null  # a table: text with any usual separator, or a workbook
 target: null  # a column's name, or its position from 1; null is the last
 ignore: []  # columns to leave out
 header: null  # whether the first row has names; null tells from the table
+sheet: null  # a workbook's sheet, by name or position; null is the first visible one
+types: null  # overrides what columns hold, such as {zip: category, rent: decimal_comma}
 split: [0.6, 0.2, 0.2]  # train, validation and test, as fractions or counts of rows
 shuffle: true  # false splits in the file's order
 instance: 0  # seeds the shuffle

@@ -7,8 +7,12 @@ plugin:
 
 file: null  # a table, in time order or with a column of times
 target: null  # a column's name, or its position from 1; null is the last
-time: null  # the column to sort by; null is the first, if it holds dates or falling numbers
+time: null  # the column to sort by; null finds the one that holds times
 header: null  # whether the first row has names; null tells from the table
+ignore: null  # columns to leave out, such as dates that should not order the rows
+sheet: null  # a workbook's sheet, by name or position; null is the first visible one
+types: null  # overrides what columns hold, such as {zip: category, rent: decimal_comma}
+gaps: null  # false takes each row as one step after the last, whatever their times
 lags: 8  # the inputs: so many latest values, or a list of how far back each lies
 step: 1  # how far ahead to forecast
 horizons: []  # further ones to test, by feeding forecasts back

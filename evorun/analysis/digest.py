@@ -1,6 +1,8 @@
 """A run in a few lines, for the terminal and the report alike."""
 
+import csv
 import textwrap
+from contextlib import suppress
 from typing import Any
 
 from evorun.records.files import read_record
@@ -12,7 +14,7 @@ def number_text(value: float | None, digits: int = 10) -> str:
     return "none" if value is None else f"{value:.{digits}g}"
 
 
-def _solution_text(solution: Any, width: int) -> str:
+def solution_text(solution: Any, width: int) -> str:
     if isinstance(solution, dict):
         pairs = (
             f"{k}={v:.6g}" if isinstance(v, float) else f"{k}={v}" for k, v in solution.items()
@@ -34,6 +36,17 @@ def headline(summary: Summary) -> str:
     return f"{summary['algorithm']} on {summary['problem']}, seed {summary['seed']}: {outcome}"
 
 
+def _first_score(folder: RunFolder) -> str | None:
+    """Starting solutions are evaluated first, and any valid first score is an improvement."""
+    with suppress(OSError), (folder.path / "improvements.csv").open(encoding="utf-8") as file:
+        row = next(csv.DictReader(file), {})
+        if row.get("evaluations") == "1":
+            violation = float(row["violation"])
+            broken = f", infeasible by {violation:.6g}" if violation else ""
+            return number_text(float(row["best_fitness"])) + broken
+    return None
+
+
 def run_facts(folder: RunFolder, summary: Summary, solution_width: int) -> dict[str, str]:
     facts = {"best fitness": number_text(summary["best_fitness"])}
     if summary["best_fitness"] is not None:
@@ -47,7 +60,10 @@ def run_facts(folder: RunFolder, summary: Summary, solution_width: int) -> dict[
             facts["solution"] = "a front, in best/front.csv; its fitness is its hypervolume"
         else:
             shown = best.get("details", {}).get("in_short", best["solution"])
-            facts["solution"] = _solution_text(shown, solution_width)
+            facts["solution"] = solution_text(shown, solution_width)
+    has_start = "initial" in summary["inputs"] and summary["objectives"] == 1
+    if has_start and (start := _first_score(folder)):
+        facts["first start"] = start
     for name, value in summary["metrics"].items():
         facts[name.replace("_", " ")] = f"{value:.6g}" if isinstance(value, float) else str(value)
     facts["effort"] = (

@@ -104,6 +104,15 @@ class Study:
         return found
 
     @cached_property
+    def notes(self) -> list[str]:
+        """Those that all the finished runs of a cell have, such as how their file was read."""
+        found: list[str] = []
+        for first, *others in (cell.runs for cell in self.cells if cell.runs):
+            own = [run.summary["notes"] for run in others]
+            found += [n for n in first.summary["notes"] if all(n in notes for notes in own)]
+        return list(dict.fromkeys(found))
+
+    @cached_property
     def methods(self) -> list[str]:
         return list(dict.fromkeys(cell.method for cell in self.cells if cell.runs))
 

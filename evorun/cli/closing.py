@@ -1,6 +1,7 @@
 """The closing summary: the answer, and where it is."""
 
 import textwrap
+from collections.abc import Iterable
 from pathlib import Path
 
 from evorun.analysis.cautions import cautions
@@ -17,6 +18,14 @@ SOLUTION_WIDTH = 64
 MAX_PRINTED_TRACE = 8000
 
 
+def print_notes(notes: Iterable[str]) -> None:
+    lines = [textwrap.fill(n, 100, subsequent_indent="  ") for n in dict.fromkeys(notes)]
+    if len(lines) > MAX_ROWS:
+        lines[MAX_ROWS:] = [f"Each run's summary.json has its own notes, {len(lines):,} in all."]
+    if lines:
+        print(*lines, "", sep="\n")
+
+
 def _print_lesson(path: Path, summary: Summary) -> None:
     if (trace := path / "trace.txt").exists():
         text = (
@@ -27,8 +36,7 @@ def _print_lesson(path: Path, summary: Summary) -> None:
     # Whitley's table is a lesson about bits. Trees have theirs in the report.
     if table and "(" not in table[1][0]:
         print(f"Schemata in generation 1, and how often they were selected\n{aligned(table)}\n")
-    for note in summary["notes"]:
-        print(f"{textwrap.fill(note, 100)}\n")
+    print_notes(summary["notes"])
 
 
 def print_run(folder: RunFolder) -> None:
@@ -40,6 +48,7 @@ def print_run(folder: RunFolder) -> None:
 
 
 def print_study(study: Study) -> None:
+    print_notes(study.notes)
     ranking = ranking_table(study) if len(study.problems) > 1 < len(study.methods) else None
     tables = [results_table(study)] if len(study.cells) <= MAX_ROWS or not ranking else []
     for table in filter(None, [*tables, ranking]):

@@ -88,5 +88,8 @@ def conclude(work: Work, status: int, report: bool) -> Outcome:
     elif report or (work.members and report_page(path).exists()):
         from evorun.analysis.report import write_report  # Imports matplotlib, which is slow.
 
-        print(f"Report: {write_report([path]).page}")
+        written = write_report([path])
+        print(f"Report: {written.page}")
+        if written.font_note:
+            say(written.font_note)
     return Outcome(path, status)

@@ -11,7 +11,7 @@ from evorun.cli.plan import LoadedProblems, Plan, make_plan
 from evorun.engine.run import Monitor, Run, first_line
 from evorun.errors import InputError
 from evorun.records.folder import config_text, exclusive_use
-from evorun.records.study import Member, Recipe, Summary
+from evorun.records.study import Member, Summary
 
 
 class Plans:
@@ -21,10 +21,11 @@ class Plans:
         self._known = {plan.fingerprint: plan for plan in ready}
         self._loaded: LoadedProblems = {}
 
-    def of(self, recipe: Recipe) -> Plan:
+    def of(self, member: Member) -> Plan:
+        recipe = member.recipe
         fingerprint = recipe.summary["fingerprint"]
         if fingerprint not in self._known:
-            plan = make_plan(compose(yaml.safe_load(recipe.config)), self._loaded)
+            plan = make_plan(compose(yaml.safe_load(recipe.config)), self._loaded, member.folder)
             if plan.fingerprint != fingerprint:
                 raise InputError("an input file or a plug-in has changed since the run was planned")
             self._known[fingerprint] = plan
@@ -39,7 +40,7 @@ def carry_out(member: Member, plans: Plans, cores: int, monitor: Monitor) -> Sum
         if (summary := member.summary())["status"] == "completed":
             return summary
         try:
-            plan = plans.of(member.recipe)
+            plan = plans.of(member)
             run = Run(plan.experiment, seed, plan.provenance(seed), folder, cores)
         except Exception as error:
             folder.log(traceback.format_exc())

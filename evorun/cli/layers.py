@@ -13,11 +13,14 @@ CHOICE_GROUPS = (*registry.GROUPS, "termination")
 # Where an algorithm that wraps another names it.
 METHOD = "algorithm/method"
 LAUNCHER = "hydra/launcher"
+# Below it stand the names of a user's columns, which may have dots and slashes.
+TYPES = "problem.types"
 
 
 def is_path_key(key: str) -> bool:
     """By convention, so that a plug-in's paths need no quoting either."""
-    return key in ("output", "initial", "data") or key.endswith((".file", "_file"))
+    is_file = key.endswith((".file", "_file")) and f"{TYPES}." not in key
+    return key in ("output", "initial", "data") or is_file
 
 
 def merged(base: Layer, top: Layer) -> Layer:
@@ -33,7 +36,9 @@ def layer_of(settings: Mapping[str, Any]) -> Layer:
     """Nest dotted keys, and turn each `group: choice` into `group: {name: choice}`."""
     layer: Layer = {}
     for key, value in leaves(settings):
-        parts = key.replace("/", ".").split(".")
+        above, types, column = key.partition(f"{TYPES}.")
+        parts = (above + types).replace("/", ".").split(".")
+        parts[-1] += column
         if "/".join(parts) in (*CHOICE_GROUPS, METHOD):
             parts.append("name")
         elif "/".join(parts) == LAUNCHER:

@@ -18,6 +18,12 @@ from evorun.records.folder import literal
 from evorun.user_code import file_and_name
 
 MAX_RUNS = 100_000
+NAMING_KEYS = {f"problem.{k}" for k in ("target", "ignore", "time", "sheet", "types", "distance")}
+_HYDRA_CALL = re.compile(r"(range|choice|sort|shuffle)\([^()]*,.*\)$")
+# Up to the next comma outside quotes and brackets.
+_BRACKETED = r"\[(?:'[^']*'|\[[^][]*\]|[^][])*+\]|\{[^{}]*\}|\([^()]*\)"
+_ITEM = re.compile(rf"""(?=[^,])\s*(?:'[^']*'|"[^"]*")?(?:{_BRACKETED}|[^,])*""")
+_MASK = re.compile(r"__u([0-9a-f]{2,5})__")
 _OUTER_COMMA = re.compile(r",(?![^()]*\))")
 
 
@@ -44,9 +50,33 @@ def _patterns(text: str) -> list[str]:
     return [_unquoted(part.strip()) for part in parts if part.strip()]
 
 
+def _names(text: str) -> list[Any]:
+    """Columns are taken as typed as well, such as "price (€)", alone, in a list or in a mapping."""
+    found: list[Any] = []
+    for item in map(str.strip, _ITEM.findall(text)):
+        if item[:1] + item[-1:] == "[]":
+            found.append(_names(item[1:-1]))
+        elif item[:1] + item[-1:] == "{}":
+            pairs = (pair.rpartition(":") for pair in _ITEM.findall(item[1:-1]))
+            found.append({_unquoted(name.strip()): value.strip() for name, _, value in pairs})
+        else:
+            found.append(None if item == "null" else _unquoted(item))
+    return found
+
+
+def _unmasked(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {_unmasked(key): _unmasked(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return list(map(_unmasked, value))
+    return _MASK.sub(lambda m: chr(int(m[1], 16)), value) if isinstance(value, str) else value
+
+
 def _parse(key: str, text: str) -> Override:
+    # Hydra's grammar has only ASCII in unquoted text.
+    masked = "".join(c if c.isascii() else f"__u{ord(c):x}__" for c in text)
     try:
-        return OverridesParser.create().parse_override(f"key={text}")
+        return OverridesParser.create().parse_override(f"key={masked}")
     except (HydraException, RecursionError) as error:
         raise InputError(
             f"{key}={text[:200]} cannot be parsed. If it is text, put it in inner quotes: "
@@ -63,17 +93,22 @@ def _values(key: str, text: str, multirun: bool) -> list[Any]:
         return [literal(_unquoted(each)) for each in texts]
     if key == "schemata.patterns":
         return [_patterns(text)]
+    several = InputError(f"{key}={text} gives several values. Add -m to sweep over them.")
+    if key in NAMING_KEYS and not _HYDRA_CALL.match(text):
+        if len(names := _names(text)) > 1 and not multirun:
+            raise several
+        return names or [None]
     override = _parse(key, text)
     if not override.is_sweep_override():
-        return [override.value()]
+        return [_unmasked(override.value())]
     if not multirun:
-        raise InputError(f"{key}={text} gives several values. Add -m to sweep over them.")
+        raise several
     if isinstance(pattern := override.value(), Glob):
         values: list[Any] = pattern.filter(list(registry.config_files(key.replace(".", "/"))))
     elif override.is_discrete_sweep():
         try:
             swept = itertools.islice(override.sweep_iterator(), MAX_RUNS + 1)
-            values = [Override._convert_value(value) for value in swept]
+            values = [_unmasked(Override._convert_value(value)) for value in swept]
         except (ArithmeticError, ValueError, HydraException) as error:
             raise InputError(
                 f"{key}={text} needs finite ends, and a step that is not 0."

@@ -11,6 +11,7 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import Field
 
+from evorun.analysis.digest import solution_text
 from evorun.analysis.schema_choice import SchemaSettings
 from evorun.analysis.schemata import watch_schemata
 from evorun.analysis.tree_schemata import tree_watcher
@@ -28,14 +29,16 @@ from evorun.engine.run import Provenance, waiting_summary
 from evorun.engine.search import Experiment, Watcher
 from evorun.engine.tracing import watch_one_generation
 from evorun.errors import InputError, MisfitError
+from evorun.inputs.table import counted
 from evorun.inputs.text import error_at
-from evorun.records.folder import INCIDENTAL, config_text
+from evorun.records.folder import INCIDENTAL, RunFolder, config_text
 from evorun.records.study import Recipe
 from evorun.registry import LOCAL_SEARCH, NO_LOCAL_SEARCH, OPERATOR_ROLES, Plugin, short_name
 from evorun.settings import MAX_COUNT, Count, InputFile, Settings, Whole, leaves, validate
 from evorun.user_code import file_and_name
 
 MAX_POPULATION_GENES = 500_000_000
+SHOWN_START = 40
 
 # Each problem with its checksums and the seconds that loading it took.
 LoadedProblems = dict[str, tuple[Problem, dict[str, str], float]]
@@ -93,6 +96,10 @@ class Plan:
             setup_seconds=self.setup_seconds,
         )
 
+    @property
+    def notes(self) -> list[str]:
+        return [*self.experiment.problem.notes(), *self.experiment.notes]
+
     def recipe(self, swept: dict[str, Any]) -> Recipe:
         summary = waiting_summary(self.experiment, 0, self.provenance(0))
         return Recipe(swept, config_text(self.config), summary)
@@ -127,20 +134,26 @@ def _plugin_files(plugins: dict[str, Plugin]) -> dict[str, Path | None]:
     return {f"{group.replace('/', '.')}.source": file[0] for group, file in found.items() if file}
 
 
-def _starting_genomes(path: Path | None, problem: Problem, encoding: Encoding, room: int) -> Array:
+def _starting_genomes(
+    path: Path | None, problem: Problem, encoding: Encoding, room: int
+) -> tuple[Array, list[str]]:
+    """With a note that shows how the user's file was understood."""
     genome_space = encoding.genome_space(problem.space)
-    genomes = []
+    genomes, notes = [], []
     if path:
-        for line, values in problem.starting_solutions(path):
+        for line, values in (solutions := problem.starting_solutions(path)):
             try:
                 genomes.append(encoding.encode(problem.space, problem.point(values)))
             except ValueError as error:
                 raise error_at(
                     path, line, f"this is no solution of the problem: {error}"
                 ) from error
+        first = solution_text(problem.solution(problem.point(solutions[0][1])), SHOWN_START)
+        notes.append(f"Read {counted(len(genomes), 'starting solution')} from {path.name}.")
+        notes[0] += f" The first is: {first}"
     known = problem.starting_points(max(0, room - len(genomes)))
     genomes += [encoding.encode(problem.space, point) for point in known]
-    return np.array(genomes, genome_space.dtype).reshape(-1, genome_space.length)
+    return np.array(genomes, genome_space.dtype).reshape(-1, genome_space.length), notes
 
 
 def _check_sizes(name: str, algorithm: Algorithm, problem: Problem, initial: Array) -> None:
@@ -192,11 +205,14 @@ def _watchers(
     return tuple(watchers)
 
 
-def _load(problem: Problem, loaded: LoadedProblems) -> tuple[Problem, dict[str, str], float]:
+def _load(
+    problem: Problem, loaded: LoadedProblems, folder: RunFolder | None
+) -> tuple[Problem, dict[str, str], float]:
     key = f"{type(problem)}{problem.model_dump_json()}"
     if key not in loaded:
         began = working_seconds()
         problem = problem.as_planned()
+        problem = problem.as_recorded(folder) if folder else problem
         problem.prepare()
         loaded[key] = (
             problem,
@@ -238,11 +254,14 @@ def _fitted(
     return fitted
 
 
-def make_plan(config: Layer, loaded: LoadedProblems) -> Plan:
-    """Plans that share `loaded` share their problems, so that a sweep reads each file once."""
+def make_plan(config: Layer, loaded: LoadedProblems, folder: RunFolder | None = None) -> Plan:
+    """Plans that share `loaded` share their problems, so that a sweep reads each file once.
+
+    `folder` is that of the run, if the config is one that was saved.
+    """
     options = validate(Options, config)
     settings = build(choose_problem(config), config, "problem")
-    problem, inputs, setup_seconds = _load(settings, loaded)
+    problem, inputs, setup_seconds = _load(settings, loaded, folder)
     plugins = choose_plugins(config, problem.space.kind, problem.preferred_algorithm)
     parts: dict[str, Any] = {"problem": settings} | _build_parts(plugins, config)
     termination = validate(Termination, options.termination, "termination")
@@ -263,7 +282,7 @@ def make_plan(config: Layer, loaded: LoadedProblems) -> Plan:
     termination = termination.with_defaults(target=parts["algorithm"].default_target(problem))
     parts["termination"] = termination = _with_budget(termination, usual)
     parts["algorithm"] = algorithm = _with_horizon(parts["algorithm"], termination, usual)
-    initial = _starting_genomes(options.initial, problem, encoding, algorithm.starting_size)
+    initial, notes = _starting_genomes(options.initial, problem, encoding, algorithm.starting_size)
     _check_sizes(plugins["algorithm"].name, algorithm, problem, initial)
     if isinstance(space, Bits):
         parts["schemata"] = schemata = schemata.fitted_to(space.length)
@@ -271,6 +290,8 @@ def make_plan(config: Layer, loaded: LoadedProblems) -> Plan:
         parts["schemata"] = schemata
     watchers = _watchers(schemata, options.trace, algorithm, space)
 
-    experiment = Experiment(problem, encoding, algorithm, operators, termination, initial, watchers)
+    experiment = Experiment(
+        problem, encoding, algorithm, operators, termination, initial, watchers, notes
+    )
     inputs = inputs | checksums({"initial": options.initial} | _plugin_files(plugins))
     return Plan(options, experiment, _resolved(plugins, parts, options), inputs, setup_seconds)

@@ -14,6 +14,7 @@ from evorun.engine.evaluation import point_by_point
 from evorun.engine.population import Population
 from evorun.engine.venue import Venue
 from evorun.inputs.solutions import read_solutions
+from evorun.records.folder import RunFolder
 from evorun.settings import MAX_COUNT, Settings
 
 if TYPE_CHECKING:
@@ -123,6 +124,10 @@ class Problem(Settings):
 
     def as_planned(self) -> "Problem":
         """The problem that is run, where this one only holds its settings."""
+        return self
+
+    def as_recorded(self, folder: RunFolder) -> "Problem":
+        """The problem that reads its input as the run in this folder did."""
         return self
 
     def prepare(self) -> None:

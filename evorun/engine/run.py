@@ -16,9 +16,10 @@ from evorun.engine.answer import answer_of
 from evorun.engine.pacing import Pacer
 from evorun.engine.scoring import fitness_sign
 from evorun.engine.search import Experiment, Search
-from evorun.engine.snapshot import restore, snapshot
+from evorun.engine.snapshot import LayoutError, restore, snapshot
 from evorun.engine.tables import Columns
 from evorun.engine.venue import UNSCORED, ObjectiveError, StoppedError, Venue
+from evorun.errors import InputError
 from evorun.records.checkpoint import Checkpoint, read_checkpoint
 from evorun.records.folder import RunFolder
 from evorun.records.log_writer import Log
@@ -99,7 +100,7 @@ class Run:
     @property
     def notes(self) -> tuple[str, ...]:
         observed = (note for observer in self.search.observers for note in observer.notes())
-        return (*self.search.problem.notes(), *observed)
+        return (*self.search.problem.notes(), *self.experiment.notes, *observed)
 
     def execute(self, monitor: Monitor) -> dict[str, Any]:
         """Run to the end or to an interruption, and return the summary."""
@@ -155,6 +156,11 @@ class Run:
                         raise ValueError(f"{name} has lost rows since")
                 restore(self.search.loop, checkpoint.state)
                 self.search.catch_up()
+            except LayoutError as error:
+                raise InputError(
+                    f"{path} is sound, but does not fit this run as it is now planned ({error}). "
+                    "It is kept. Resume it with the version of evorun that wrote it."
+                ) from error
             except ValueError as error:
                 message = f"{path} is unusable ({error}). Going back to the state before it."
                 self.folder.log(message)

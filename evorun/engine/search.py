@@ -1,6 +1,6 @@
 """An experiment's parts, assembled into a search in memory."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -51,6 +51,8 @@ class Experiment:
     termination: Termination
     initial: Array
     watchers: tuple[Watcher, ...] = ()
+    # How the file of starting solutions was read.
+    notes: Sequence[str] = ()
 
 
 class _Pair(State):

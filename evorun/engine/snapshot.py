@@ -46,11 +46,15 @@ def _layout(value: Any) -> tuple[Any, ...]:
     return (value.shape, value.dtype) if isinstance(value, np.ndarray) else ()
 
 
+class LayoutError(Exception):
+    """A snapshot is sound, but is of another kind of state."""
+
+
 def restore(state: State, saved: Mapping[str, Any]) -> None:
-    """Raises ValueError, with nothing changed, if `saved` is not a snapshot of such a state."""
+    """Raises LayoutError, with nothing changed, if `saved` is not a snapshot of such a state."""
     for path, current in snapshot(state).items():
         if path not in saved or _layout(saved[path]) != _layout(current):
-            raise ValueError(f"{path} is missing or has another shape")
+            raise LayoutError(f"{path} is missing or has another shape")
     for path, owner, name in _saved_fields(state):
         setattr(owner, name, saved[path])
 

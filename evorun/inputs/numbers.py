@@ -1,60 +1,83 @@
-"""Numbers as spreadsheets write them, with either decimal mark and with digits in groups."""
+"""A column of numbers, with its decimal mark and its unit."""
 
-import math
-import re
-from collections.abc import Sequence
-from pathlib import Path
+from collections import Counter
+from typing import Any
 
-from evorun.inputs.rows import Row
-from evorun.inputs.text import error_at
+import numpy as np
+from numpy.typing import NDArray
 
-_TYPOGRAPHY = str.maketrans({"\u2212": "-", "\u00a0": " ", "\u202f": " ", "\u2019": " ", "'": " "})
+from evorun.inputs.cells import number_readings
+from evorun.inputs.column import Cells, Column, ColumnType
 
-
-def _spelling(decimal_mark: str, group_mark: str) -> re.Pattern[str]:
-    whole = rf"(?:[1-9]\d{{0,2}}(?:[{group_mark} ]\d{{3}})+|\d+)"
-    mark = re.escape(decimal_mark)
-    return re.compile(rf"[-+]?(?:{whole}(?:{mark}\d*)?|{mark}\d+)(?:[eE][-+]?\d+)?")
+MARKS = {"decimal_point": ".", "decimal_comma": ","}
 
 
-_WITH_POINT = _spelling(".", ",")
-_WITH_COMMA = _spelling(",", ".")
+def proven_marks(readings: dict[str, NDArray[Any]]) -> set[str]:
+    """The decimal marks without which some cell is no number."""
+    point, comma = np.isnan(readings["."]), np.isnan(readings[","])
+    return {mark for mark, only in ((".", comma & ~point), (",", point & ~comma)) if only.any()}
 
 
-def _readings(cell: str) -> tuple[float | None, float | None]:
-    """The cell's value if the decimal mark is a point, and if it is a comma."""
-    cell = cell.translate(_TYPOGRAPHY)
-    bare = cell.replace(" ", "")
-    return (
-        float(bare.replace(",", "")) if _WITH_POINT.fullmatch(cell) else None,
-        float(bare.replace(".", "").replace(",", ".")) if _WITH_COMMA.fullmatch(cell) else None,
+def _looks_grouped(cells: Cells, values: NDArray[Any], doubtful: NDArray[Any]) -> bool:
+    """Whether 1.572 stands beside whole numbers such as 516, or among round ones such as 2.500."""
+    typed = np.array([isinstance(cell, str) for cell in cells.different])
+    whole = np.abs(values[typed & ~doubtful & (values != 0) & ~np.isnan(values)])
+    if len(whole):
+        return bool(whole.max() < 1000)
+    return bool(doubtful.sum() > 2 and not (values[doubtful] % 10).any())
+
+
+def _mark(cells: Cells, readings: dict[str, NDArray[Any]], usual: str | None) -> str | None:
+    """The column's own evidence decides. Only a doubt that it leaves goes to the other columns."""
+    if len(proven := proven_marks(readings)) == 1:
+        return proven.pop()
+    if proven:
+        only = (np.isnan(readings[a]) & ~np.isnan(readings[b]) for a, b in (".,", ",."))
+        rarer = min(only, key=lambda cells_only: cells.counts[cells_only].sum())
+        raise cells.error(rarer, "has another decimal mark than the rest")
+    doubtful = np.abs(readings["."] - readings[","]) > 0
+    if not doubtful.any():
+        return None
+    others = cells.conventions() & {".", ","}
+    has_points = bool((np.abs(readings[","]) > np.abs(readings["."]))[doubtful].all())
+    grouped = has_points and _looks_grouped(cells, readings[","], doubtful)
+    if usual and others <= {usual} and cells.separator != {".": ";", ",": ","}[usual]:
+        return usual
+    if len(others) == 1 and (others == {"."} or grouped or not has_points):
+        return others.pop()
+    if has_points and not others and not grouped and cells.separator != ";":
+        return "."
+    problem = f"has a {'point' if has_points else 'comma'} that may mark decimals or thousands"
+    hint = "" if cells.declarable else "; write it with a decimal point and another count of digits"
+    raise cells.error(doubtful, problem + hint, *MARKS)
+
+
+def _unit(cells: Cells, units: NDArray[Any], values: NDArray[Any]) -> str:
+    # 0 is the same in any unit, and is often written without one.
+    counted = cells.given & ((values != 0) | (units != ""))
+    if len(found := Counter(units[counted].tolist())) > 1:
+        unit = found.most_common(1)[0][0]
+        rest = f"the rest are in {unit}" if unit else "the rest have none"
+        raise cells.error(counted & (units != unit), f"has another unit: {rest}")
+    return str(next(iter(found), ""))
+
+
+def number_column(cells: Cells, declared: str | None, usual: ColumnType | None) -> Column:
+    if cells.cells.dtype != object:
+        if np.isinf(cells.cells).any():
+            raise cells.error(np.isinf(cells.different), "is not a finite number")
+        return Column(cells.name, ColumnType(kind="number", unit=""), cells.cells)
+    readings, units = number_readings(cells.different)
+    if (words := cells.given & np.isnan(readings["."]) & np.isnan(readings[","])).any():
+        remedies = () if declared or usual else ("category", "identifier")
+        raise cells.error(words, "is not a finite number", *remedies)
+    mark = MARKS.get(declared or "") or _mark(
+        cells, readings, usual.decimal_mark if usual else None
     )
-
-
-def is_number(cell: str) -> bool:
-    return _readings(cell) != (None, None)
-
-
-def read_numbers(path: Path, rows: Sequence[Row]) -> list[list[float]]:
-    """Every cell as a finite number. One decimal mark must explain them all."""
-    readings = [list(map(_readings, row.cells)) for row in rows]
-    needs_point = needs_comma = doubtful = None
-    for row, pairs in zip(rows, readings, strict=True):
-        for cell, (with_point, with_comma) in zip(row.cells, pairs, strict=True):
-            if not any(v is not None and math.isfinite(v) for v in (with_point, with_comma)):
-                problem = f"'{cell}' is not a finite number" if cell else "a number is missing"
-                raise error_at(path, row.line, problem)
-            if with_comma is None:
-                needs_point = cell
-            elif with_point is None:
-                needs_comma = cell
-            elif "," in cell:
-                doubtful = doubtful or (row.line, cell)
-            if needs_point and needs_comma:
-                problem = f"'{needs_point}' and '{needs_comma}' use different decimal marks"
-                raise error_at(path, row.line, problem)
-    if doubtful and not (needs_point or needs_comma):
-        line, cell = doubtful
-        problem = f"the comma in '{cell}' may mark decimals or thousands; use a decimal point"
-        raise error_at(path, line, problem)
-    return [[pair[needs_comma is not None] or 0.0 for pair in pairs] for pairs in readings]
+    values = readings[mark or "."]
+    if (wrong := cells.given & np.isnan(values)).any():
+        raise cells.error(wrong, f"is no number with a {declared}".replace("_", " "))
+    unit = _unit(cells, units, values)
+    remarks = [f"in {unit}"] * bool(unit) + ["decimal comma"] * (mark == ",")
+    own = ColumnType(kind="number", decimal_mark=mark, unit=unit)  # type: ignore[arg-type]
+    return Column(cells.name, own, cells.by_row(values), remarks)

@@ -1,18 +1,18 @@
 """A sequence of symbols, written as letters, as words, or one a line."""
 
 import re
-import unicodedata
 from collections import Counter
 from itertools import chain
 from pathlib import Path
 
 from evorun.errors import InputError
-from evorun.inputs.rows import lines_of
+from evorun.inputs.labels import usual_spellings
 from evorun.inputs.text import read_text
 
 # Letters are wrapped at this width or more, and a column has at least this many rows.
 LONG = 10
 MOST_TITLES = 5
+_NO_SYMBOLS = re.compile(r'\s*# |```|"?sep=."?$')
 _WORD = re.compile(r'"([^"]*)"|([^\s,;|"]+)')
 
 
@@ -40,14 +40,11 @@ def _are_phrases(rows: list[list[str]]) -> bool:
 
 
 def _spelt_alike(rows: list[list[str]]) -> list[list[str]]:
-    """Each word as it is most often written. A letter's case counts."""
-    usual: dict[str, str] = {}
-    spelling = {}
-    for word, _ in Counter(chain.from_iterable(rows)).most_common():
-        plain = unicodedata.normalize("NFKC", word)
-        key = plain.casefold().rstrip(".") if len(plain) > 1 else plain
-        spelling[word] = usual.setdefault(key, word)
-    return [[spelling[word] for word in row] for row in rows]
+    """Words are matched as a column's labels are. A single letter's case always counts."""
+    counts = Counter(chain.from_iterable(rows))
+    words = {word: word.rstrip(".") or word for word in counts if len(word) > 1}
+    usual = usual_spellings(list(words.values()), [counts[word] for word in words])
+    return [[usual[words[word]] if word in words else word for word in row] for row in rows]
 
 
 def _below_titles(rows: list[list[str]]) -> list[list[str]]:
@@ -61,7 +58,7 @@ def _below_titles(rows: list[list[str]]) -> list[list[str]]:
 
 
 def read_symbols(path: Path) -> list[str]:
-    lines = (line for line in lines_of(read_text(path)) if not line.startswith("```"))
+    lines = (line for line in read_text(path).split("\n") if not _NO_SYMBOLS.match(line))
     rows = list(filter(None, map(_words, lines)))
     if _are_letters(rows):
         rows = [list("".join(row)) for row in rows]

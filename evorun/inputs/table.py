@@ -1,263 +1,254 @@
-"""A table of data, from text or a workbook, as named columns of numbers or of text."""
+"""The one reader of users' tables, from text or a workbook, with a type for each column."""
 
-import csv
-import io
 import re
 from collections import Counter
-from dataclasses import dataclass
-from itertools import pairwise
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
-from evorun.errors import InputError, suggest
-from evorun.inputs.numbers import is_number, read_numbers
-from evorun.inputs.rows import Row, lines_of, separator_of
-from evorun.inputs.text import MAX_DATA_BYTES, MISSING, error_at, read_text
+from evorun.errors import InputError
+from evorun.inputs.cells import number_readings, text_of
+from evorun.inputs.column import Cells, Column, ColumnType, Kind
+from evorun.inputs.dates import possible_orders
+from evorun.inputs.delimited import DelimitedText
+from evorun.inputs.headings import find_name, match_name, names_a_time
+from evorun.inputs.kinds import kind_of, read_column
+from evorun.inputs.labels import category_column
+from evorun.inputs.layout import HeaderTest, Layout, find_layout
+from evorun.inputs.numbers import proven_marks
+from evorun.inputs.sheet import HEAD_ROWS, Row, Sheet
+from evorun.inputs.text import MAX_DATA_BYTES, error_at, read_text
+from evorun.inputs.times import ENGLISH, time_readings
 
-MAX_COLUMNS = 10_000
-# The header and the kinds of the columns are told from these first rows.
-HEAD_ROWS = 200
-WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
-_AMOUNT = re.compile(
-    r"(?P<sign>-?)(?P<before>[$€£¥₹]?) ?(?P<number>-?\d(?:[\d., ]{0,40}\d)?)"
-    r"(?P<after> ?[%$€£¥₹]| [^\d\s]{1,8}|)"
-)
-_SUMMARY = re.compile(r"(grand )?(total|sum|mean|average)s?:?", re.IGNORECASE)
+WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+MAX_LISTED = 30
+_TOTAL = re.compile(r"(grand )?(total|sum|mean|average)s?:?|summe|gesamt|合计|总计", re.IGNORECASE)
+_KINDS = {"number": "Numbers", "category": "Categories", "time": "Times"}
 
 
-@dataclass(frozen=True)
+def listed(items: Sequence[str]) -> str:
+    more = f" and {len(items) - MAX_LISTED:,} more" if len(items) > MAX_LISTED else ""
+    return ", ".join(items[:MAX_LISTED]) + more
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def naming(wanted: Collection[str]) -> HeaderTest | None:
+    """The test for a header that has all these names."""
+    return (lambda texts: all(match_name(name, texts) for name in wanted)) if wanted else None
+
+
+@dataclass(eq=False)
 class Table:
-    path: Path
-    # Numbers with NaN where missing, or objects: text, with "" where missing.
-    columns: dict[str, NDArray[Any]]
-    # Of each row in the file.
-    lines: NDArray[Any]
-    has_header: bool
+    """A column is typed when it is first asked for, so one that is not needed is never parsed."""
 
-    def find(self, wanted: str | int, key: str) -> str:
+    sheet: Sheet
+    layout: Layout
+    # By name, as they stand in the file.
+    cells: dict[str, NDArray[Any]]
+    # Where each of them stands in a row of the sheet.
+    places: list[int]
+    # Where an unnamed first column stands, if it only numbers the rows.
+    index: int | None
+    # From problem.types, by name; None where that key does not apply to the file.
+    declared: dict[str, str] | None = None
+    # From problem.ignore.
+    ignored: set[str] = field(default_factory=set)
+    # Whether 1.572 is a decimal where nothing shows otherwise, as it is in evorun's own files.
+    assumes_points: bool = False
+    _latest: Cells | None = None
+
+    @property
+    def path(self) -> Path:
+        return self.sheet.path
+
+    @property
+    def lines(self) -> NDArray[Any]:
+        return self.layout.lines
+
+    @property
+    def has_header(self) -> bool:
+        return self.layout.header is not None
+
+    @property
+    def names(self) -> list[str]:
+        return [name for name in self.cells if name not in self.ignored]
+
+    @property
+    def last_name(self) -> str:
+        """Of the last column that is not ignored, which is the usual target."""
+        return (self.names or list(self.cells))[-1]
+
+    def unused(self, used: Iterable[Column]) -> list[str]:
+        taken = {column.name for column in used}
+        return [name for name in self.names if name not in taken]
+
+    def find(self, wanted: str, key: str) -> str:
         """A column's name, given it in any letter case or given its position, from 1 or -1."""
-        names, text = list(self.columns), str(wanted).strip()
-        alike = [name for name in names if name.casefold() == text.casefold()]
-        if text in names or len(alike) == 1:
-            return text if text in names else alike[0]
-        if re.fullmatch(r"-?[1-9]\d{0,8}", text) and abs(int(text)) <= len(names):
-            return names[int(text) - (int(text) > 0)]
-        hint = suggest(text, names[:30])
-        raise InputError(f"{key}: {self.path} has no column '{text}'. {hint} Or count from 1.")
+        return find_name(wanted, list(self.cells), f"{key}: {self.path}")
 
-    def rows(self, chosen: NDArray[Any]) -> "Table":
-        columns = {name: values[chosen] for name, values in self.columns.items()}
-        return Table(self.path, columns, self.lines[chosen], self.has_header)
+    def rename(self, names: Sequence[str]) -> None:
+        self._latest = None
+        new = dict(zip(self.cells, names, strict=True))
+        self.cells = {new[name]: cells for name, cells in self.cells.items()}
+        self.declared = self.declared and {new[name]: t for name, t in self.declared.items()}
+        self.ignored = {new[name] for name in self.ignored}
 
+    @cached_property
+    def _conventions(self) -> set[str]:
+        found: set[str] = set()
+        for name in self.names:
+            cells = self.cells[name][:HEAD_ROWS].tolist()
+            if self.cells[name].dtype != object:
+                found |= {"."} if any(cell % 1 > 0 for cell in cells) else set()
+                continue
+            texts = list(map(text_of, cells))
+            orders = possible_orders(time_readings(texts, ENGLISH), texts)
+            found |= proven_marks(number_readings(cells)[0]) | set(orders * (len(orders) == 1))
+        return found | ({"."} if self.assumes_points and "," not in found else set())
 
-def is_text(values: NDArray[Any]) -> bool:
-    return bool(values.dtype == object)
-
-
-def is_missing(values: NDArray[Any]) -> NDArray[Any]:
-    return np.asarray(values == "" if is_text(values) else np.isnan(values))
-
-
-def _text_of(path: Path) -> str:
-    if path.suffix.lower() not in WORKBOOKS:
-        return read_text(path)
-    try:
-        if path.stat().st_size > MAX_DATA_BYTES:
-            raise ValueError(f"it is past the limit of {MAX_DATA_BYTES // 2**20} MiB")
-        sheet = pd.read_excel(path, header=None, dtype=object, na_filter=False, engine="calamine")
-    except Exception as error:
-        raise InputError(f"{path} cannot be read as a workbook: {error}.") from error
-    return str(sheet.to_csv(sep="\t", header=False, index=False, lineterminator="\n"))
-
-
-def _head(path: Path, lines: list[str], separator: str) -> list[Row]:
-    reader, rows = csv.reader(lines, delimiter=separator, skipinitialspace=True), []
-    try:
-        for cells in reader:
-            if any(map(str.strip, cells)):
-                rows.append(Row(reader.line_num, [cell.strip() for cell in cells]))
-            if len(rows) == HEAD_ROWS:
-                break
-    except csv.Error as error:
-        raise error_at(path, reader.line_num, f"{error}; is a quote left open?") from error
-    return rows
-
-
-def _below_titles(rows: list[Row], separator: str) -> list[Row]:
-    def filled(row: Row) -> int:
-        return sum(map(bool, row.cells))
-
-    usual = Counter(map(filled, rows[len(rows) // 2 :])).most_common(1)[0][0]
-    start = 0
-    for row, below in pairwise(rows):
-        words = not any(map(is_number, row.cells))
-        if separator == " ":
-            # A title can have any number of words.
-            title = (filled(row) != usual and not is_number(row.cells[0])) or (
-                words and not any(map(is_number, below.cells)) and is_number(rows[-1].cells[-1])
+    def raw(self, name: str) -> Cells:
+        # The last is kept, since a column is often asked for its kind and then for its values.
+        if not self._latest or self._latest.cells is not self.cells[name]:
+            self._latest = Cells(
+                self.path,
+                name,
+                self.cells[name],
+                self.lines,
+                self.sheet.separator,
+                lambda: self._conventions,
+                self.declared is not None,
             )
-        else:
-            sparse = filled(row) < min(usual, 2 + usual // 3) and filled(row) < filled(below)
-            title = (sparse or filled(row) == 1 < usual) and not all(
-                map(is_number, filter(None, row.cells))
-            )
-        if not title:
-            break
-        start += 1
-    return rows[start:]
+        return self._latest
+
+    def is_named(self, name: str) -> bool:
+        """Whether the name is the header's, and not one such as x3 that stands in for none."""
+        return self.layout.header is not None and name in self.layout.header.texts
+
+    def kind(self, name: str) -> Kind:
+        return kind_of(self.raw(name), (self.declared or {}).get(name))
+
+    def column(self, name: str, usual: ColumnType | None = None) -> Column:
+        """Of the type that its cells show, unless a `usual` one is called for."""
+        declared = (self.declared or {}).get(name)
+        column = read_column(self.raw(name), declared, usual)
+        if usual and column.type.kind != usual.kind:
+            raise InputError(f"problem.types: column '{name}' must be a {usual.kind} here.")
+        return column
+
+    def numbers(self, name: str, usual: ColumnType | None = None) -> Column:
+        """A column in which each row must have a number."""
+        column = self.column(name, usual or ColumnType(kind="number"))
+        for line in self.lines[column.missing][:1]:
+            raise error_at(self.path, line, f"a number is missing in column '{name}'")
+        return column
+
+    def labels(self, name: str) -> Column:
+        """Numbers or categories, for a column of classes or of symbols."""
+        if self.kind(name) == "number":
+            return self.column(name)
+        return category_column(self.raw(name), (self.declared or {}).get(name), None)
+
+    def texts(self, name: str) -> list[str]:
+        return list(map(text_of, self.cells[name].tolist()))
+
+    def refuse_totals(self) -> None:
+        for cells in filter(lambda cells: cells.dtype == object, self.cells.values()):
+            if _TOTAL.fullmatch(text_of(cells[-1])) and (cells == cells[-1]).sum() == 1:
+                problem = f"remove this row of '{text_of(cells[-1])}' figures, or rename it"
+                raise error_at(self.path, self.lines[-1], problem)
+
+    def notes(self, used: Iterable[Column], left_out: Mapping[str, str] | None = None) -> list[str]:
+        """How the file was read, given the columns that are used and why others are not."""
+        header, used = self.layout.header, list(used)
+        place = f"below the header in line {header.line}" if header else "with no header"
+        skipped = [counted(n, sort) for sort, n in self.layout.passed_over.items() if n]
+        notes = [
+            f"Read {self.path.name} ({self.sheet.description}): {counted(len(self.lines), 'row')} "
+            f"{place}.{f' Passed over: {listed(skipped)}.' if skipped else ''}"
+        ]
+        for kind, heading in _KINDS.items():
+            if columns := [column.description for column in used if column.type.kind == kind]:
+                notes.append(f"{heading}: {listed(columns)}.")
+        reasons = {"the first column": "row numbers"} if self.index is not None else {}
+        reasons |= {name: "problem.ignore" for name in self.cells if name in self.ignored}
+        for name in (column.name for column in used):
+            reasons.pop(name, None)
+        if reasons := reasons | dict(left_out or {}):
+            notes.append(f"Left out: {listed([f'{n} ({why})' for n, why in reasons.items()])}.")
+        return notes
 
 
-def _is_header(first: Row, body: list[Row]) -> bool:
-    places = range(len(first.cells))
-    values = [[row.cell(at) for row in body if row.cell(at) not in MISSING] for at in places]
-    numeric = [at for at in places if 2 * sum(map(is_number, values[at])) > len(values[at])]
-    counted = [cell for cell in first.cells if cell]
-    if len(counted) > 2 and counted == list(map(str, range(len(counted)))):
-        # As pandas names columns that have no names.
-        return True
-    if numeric:
-        return any(
-            not is_number(first.cell(at)) and first.cell(at) not in MISSING for at in numeric
-        )
-    return not any(first.cell(at) in values[at] for at in places)
+def is_workbook(path: Path) -> bool:
+    return path.suffix.lower() in WORKBOOKS
 
 
-def _cells(path: Path, text: bytes, separator: str, width: int, **options: Any) -> Any:
-    try:
-        return pd.read_csv(
-            io.BytesIO(text),
-            sep=separator,
-            header=None,
-            names=range(width),
-            index_col=False,
-            skipinitialspace=True,
-            skip_blank_lines=False,
-            na_values=MISSING,
-            keep_default_na=False,
-            low_memory=False,
-            **options,
-        )
-    except pd.errors.ParserError as error:
-        cause = str(error).rpartition("error: ")[2].strip()
-        raise InputError(f"{path} is not a table: {cause}. Is a quote left open?") from error
+def read_sheet(
+    path: Path,
+    sheet: str | None = None,
+    may_be_one_column: bool = False,
+    max_bytes: float = MAX_DATA_BYTES,
+) -> Sheet:
+    if is_workbook(path):
+        from evorun.inputs.workbook import WorkbookSheet  # Imports calamine.
+
+        return WorkbookSheet(path, sheet)
+    if sheet:
+        raise InputError(f"problem.sheet is for workbooks, and {path} is not one.")
+    return DelimitedText(path, read_text(path, max_bytes), may_be_one_column)
 
 
-def _without_unit(cells: list[str]) -> list[str]:
-    """If all are amounts of one currency or unit, such as $12 or 12 kg."""
-    units = set()
-    for cell in filter(None, cells):
-        if not (found := _AMOUNT.fullmatch(cell)) or not is_number(found["number"]):
-            return cells
-        units.add((found["before"], found["after"]))
-    if len(units) != 1:
-        return cells
-    return [_AMOUNT.sub(r"\g<sign>\g<number>", cell) for cell in cells]
+def _is_empty(cells: NDArray[Any]) -> bool:
+    return not any(map(text_of, cells))
 
 
-def _texts(column: Any) -> NDArray[Any]:
-    codes, distinct = pd.factorize(column)
-    cleaned = (" ".join(str(cell).split()) for cell in distinct)
-    cells = _without_unit(["" if cell in MISSING else cell for cell in cleaned])
-    return np.asarray(np.array([*cells, ""], object)[codes])
-
-
-def _is_mostly_numbers(cells: NDArray[Any]) -> bool:
-    filled = cells[cells != ""]
-    sample = filled[:: 1 + len(filled) // 1000]
-    return 2 * sum(map(is_number, sample)) > len(sample)
-
-
-def _spelt_numbers(path: Path, columns: list[NDArray[Any]], lines: NDArray[Any]) -> NDArray[Any]:
-    """Columns that are read together, since one decimal mark must explain them all."""
-    codes, distinct = pd.factorize(np.stack(columns, axis=1).ravel())
-    first_lines = lines[np.unique(codes, return_index=True)[1] // len(columns)]
-    filled = np.flatnonzero(distinct != "")
-    values = np.full(len(distinct), np.nan)
-    rows = [Row(int(first_lines[at]), [distinct[at]]) for at in filled]
-    values[filled] = [value for (value,) in read_numbers(path, rows)]
-    return np.asarray(values[codes].reshape(len(lines), -1).T)
-
-
-def _check_widths(path: Path, body: list[str], separator: str, first_line: int) -> int:
-    """The width of the rows. One with a cell too many or too few would be read askew."""
-    try:
-        reader = csv.reader(body, delimiter=separator, skipinitialspace=True)
-        widths = np.array([len(cells) if any(cells) else 0 for cells in reader])
-    except csv.Error as error:
-        raise error_at(path, first_line + reader.line_num - 1, f"{error}") from error
-    usual = int(np.bincount(widths[widths > 0]).argmax())
-    if usual > MAX_COLUMNS:
-        raise InputError(f"{path} has more than the limit of {MAX_COLUMNS:,} columns.")
-    for at in np.flatnonzero((widths > 0) & (widths != usual))[:1]:
-        problem = f"it has {widths[at]} cells, but other rows have {usual}"
-        raise error_at(path, first_line + int(at), problem)
-    return usual
-
-
-def _names(path: Path, header: Row | None, places: list[int]) -> list[str]:
-    given = [" ".join(header.cell(at).split()) if header else "" for at in places]
-    names = [name or f"x{number}" for number, name in enumerate(given, start=1)]
-    if header and (twice := [name for name, count in Counter(names).items() if count > 1]):
-        raise error_at(path, header.line, f"two columns are named '{twice[0]}'")
-    return names
-
-
-def _is_row_numbers(values: NDArray[Any]) -> bool:
-    return not is_text(values) and not (values % 1).any() and len(np.unique(values)) == len(values)
-
-
-def read_table(path: Path, has_header: bool | None = None) -> Table:
-    lines = lines_of(_text_of(path))
-    separator = "\t" if path.suffix.lower() in WORKBOOKS else separator_of(lines)
-    if separator == " ":
-        lines = [" ".join(line.split()) for line in lines]
-    if not (head := _head(path, lines, separator)):
-        raise InputError(f"{path} is empty.")
-    first, *others = _below_titles(head, separator)
-    header = first if (_is_header(first, others) if has_header is None else has_header) else None
-    if header and not others:
-        raise InputError(f"{path} has a header but no rows.")
-    start = header.line if header else first.line - 1
-    body = [line if line.strip() else "" for line in lines[start:]]
-    width = _check_widths(path, body, separator, start + 1)
-    if header and (any(header.cells[width:]) or (separator == " " and len(header.cells) < width)):
-        problem = f"it has {len(header.cells)} names, but the rows have {width} cells"
-        raise error_at(path, header.line, problem)
-    text = "\n".join(body).encode()
-    del lines, body
-    return _table_of(path, text, separator, width, header, start)
-
-
-def _table_of(
-    path: Path, text: bytes, separator: str, width: int, header: Row | None, start: int
+def table_in(
+    sheet: Sheet,
+    has_header: bool | None = None,
+    is_header: HeaderTest | None = None,
+    as_text: Callable[[str], bool] = lambda _: True,
+    ragged: bool = False,
 ) -> Table:
-    frame = _cells(path, text, separator, width)
-    numbered = start + 1 + np.arange(len(frame))
-    plain = {at for at in frame if frame[at].dtype.kind in "fi"}
-    values = {at: frame[at].to_numpy(float) if at in plain else _texts(frame[at]) for at in frame}
-    if any(_is_mostly_numbers(values[at]) for at in frame if at not in plain):
-        frame = _cells(path, text, separator, width, dtype=object)
-        values = {at: _texts(frame[at]) for at in frame}
-        spelt = [at for at in frame if _is_mostly_numbers(values[at])]
-        values |= zip(
-            spelt, _spelt_numbers(path, [values[at] for at in spelt], numbered), strict=True
-        )
-    filled = {at: ~is_missing(column) for at, column in values.items()}
-    places = [at for at in values if filled[at].any() or (header and header.cell(at))]
+    """Columns that are not wanted `as_text` may lose their spelling, and are read faster."""
+    layout = find_layout(sheet, has_header, is_header, ragged)
+    header = layout.header
+    given = [header.text(at) if header else "" for at in range(layout.width)]
+    spelt = [at for at, name in enumerate(given) if as_text(name) or names_a_time(name)]
+    body = sheet.body(layout.lines, layout.width, set(spelt))
+    places = [at for at, name in enumerate(given) if name or not _is_empty(body[at])]
     if not places:
-        raise InputError(f"{path} has no values.")
-    kept = np.logical_or.reduce([filled[at] for at in places])
-    if header and not header.cell(places[0]) and _is_row_numbers(values[places[0]][kept]):
-        del places[0]
-    for at in places:
-        if not is_text(values[at]):
-            for row in np.flatnonzero(np.isinf(values[at]))[:1]:
-                raise error_at(path, numbered[row], "a number is infinite")
-        elif _SUMMARY.fullmatch(last := values[at][kept][-1]) and (values[at] == last).sum() == 1:
-            raise error_at(path, numbered[kept][-1], f"remove this row of '{last}' figures")
-    columns = dict(zip(_names(path, header, places), map(values.get, places), strict=True))
-    return Table(path, columns, numbered, header is not None).rows(kept)  # type: ignore[arg-type]
+        raise InputError(f"{sheet.path} has no values.")
+    index = None
+    if header and not given[places[0]] and len(places) > 1 and _is_index(body[places[0]]):
+        index = places.pop(0)
+    names = [given[at] or f"x{number}" for number, at in enumerate(places, start=1)]
+    if header and (twice := [name for name, count in Counter(names).items() if count > 1]):
+        raise error_at(sheet.path, header.line, f"two columns are named '{twice[0]}'")
+    cells = {name: body[at] for name, at in zip(names, places, strict=True)}
+    return Table(sheet, layout, cells, places, index)
+
+
+def _is_index(cells: NDArray[Any]) -> bool:
+    """As pandas and R write one: whole numbers that all differ."""
+    values = number_readings(cells.tolist())[0]["."] if cells.dtype == object else cells
+    return bool((values % 1 == 0).all() and len(np.unique(values)) == len(values))
+
+
+def numbers_in(
+    sheet: Sheet, rows: Sequence[Row], name: str = "", types: Mapping[str, str] | None = None
+) -> NDArray[Any]:
+    """All cells of these rows in turn, as one column. With a name, problem.types applies to it."""
+    values = np.array([cell for row in rows for cell in row.cells], object)
+    lines = np.repeat([row.line for row in rows], [len(row.cells) for row in rows])
+    cells = Cells(sheet.path, name, values, lines, sheet.separator, set, bool(name))
+    column = read_column(cells, (types or {}).get(name), ColumnType(kind="number"))
+    for line in lines[column.missing][:1]:
+        raise error_at(sheet.path, line, "a number is missing")
+    return column.values

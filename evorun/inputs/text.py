@@ -5,13 +5,16 @@ from pathlib import Path
 from evorun.errors import InputError
 
 MAX_DATA_BYTES = 256 * 2**20
-MISSING = ("", "?", "NA", "na", "N/A", "n/a", "#N/A", "NaN", "nan", "NAN", "null", "NULL")
 
 
-def read_text(path: Path, max_bytes: int = MAX_DATA_BYTES) -> str:
+def check_file_size(path: Path, max_bytes: float = MAX_DATA_BYTES) -> None:
+    if path.stat().st_size > max_bytes:
+        raise InputError(f"{path} is larger than the limit of {max_bytes // 2**10:,} KiB.")
+
+
+def read_text(path: Path, max_bytes: float = MAX_DATA_BYTES) -> str:
     try:
-        if path.stat().st_size > max_bytes:
-            raise InputError(f"{path} is larger than the limit of {max_bytes // 2**10:,} KiB.")
+        check_file_size(path, max_bytes)
         return path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError as error:
         raise InputError(f"{path} is not UTF-8 text. Save it again as UTF-8.") from error

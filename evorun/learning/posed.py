@@ -10,9 +10,9 @@ from evorun.engine.interfaces import Problem
 from evorun.errors import MisfitError
 from evorun.inputs.solutions import saved_solution
 from evorun.learning.examples import Blocks, Examples
-from evorun.learning.model import MODEL_FILE, Model
+from evorun.learning.model import MODEL_FILE, MODULE_FILE, Model
 from evorun.learning.task import LearningTask, measures
-from evorun.records.files import csv_text, record_text
+from evorun.records.files import checksum, csv_text, record_text
 
 FIT_FILE = "fit.csv"
 PICTURED_ROWS = 3000
@@ -157,8 +157,11 @@ class Posed(Problem):
 
     def artifacts(self, point: Array) -> dict[str, str]:
         model = self.model(point)
+        module = model.module()
+        # With the module's checksum, `verify` can check it without running it.
+        record = {"model": model.model_dump(), "module": checksum(module.encode())}
         return {
-            MODEL_FILE: record_text({"model": model.model_dump()}),
-            "model.py": model.module(),
+            MODEL_FILE: record_text(record),
+            MODULE_FILE: module,
             FIT_FILE: self._fit_table(model),
         }

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Annotated, Any, ClassVar
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar
 
 import numpy as np
 from pydantic import Field
@@ -14,6 +14,9 @@ from evorun.errors import InputError
 from evorun.learning.examples import Examples, Rows
 from evorun.learning.schema import Schema
 from evorun.settings import NonNegative
+
+if TYPE_CHECKING:
+    from evorun.inputs.table import Table
 
 Predictor = Callable[[Array], Array]
 LUCKY_ROWS = 6
@@ -83,6 +86,10 @@ class LearningTask(Problem):
 
     def load(self) -> Data:
         raise NotImplementedError
+
+    def table(self) -> "Table | None":
+        """The user's table, if the task's inputs are made from the cells of its rows."""
+        return None
 
     @cached_property
     def data(self) -> Data:

@@ -165,6 +165,11 @@ class NetworkModel(Model):
         counted = map(as_votes, members) if self.votes else members
         return np.asarray(self.level + self.spread * sum(map(np.multiply, self.shares, counted)))
 
+    def used_inputs(self) -> set[int]:
+        nodes = (node for network in self.networks for node in network.nodes)
+        sources = {source for node in nodes for source, _ in node.weights}
+        return {source for source in sources if source < len(self.centres)}
+
     def source(self) -> str:
         listed = [
             f"    ({share!r}, [\n"

@@ -7,7 +7,7 @@ from evorun.compiled import Array
 from evorun.learning.model import Model
 from evorun.programs.code import Node, program_of
 from evorun.programs.parsing import parse
-from evorun.programs.primitives import OUTPUT
+from evorun.programs.primitives import OUTPUT, VARIABLE
 from evorun.programs.printing import statements
 from evorun.programs.scoring import outputs_of
 
@@ -29,6 +29,9 @@ class ProgramModel(Model):
 
     def outputs(self, inputs: Array) -> Array:
         return outputs_of(program_of(self.nodes), inputs, self.table.outputs)
+
+    def used_inputs(self) -> set[int]:
+        return {int(node.value) for node in self.nodes if node.operation == VARIABLE}
 
     def source(self) -> str:
         assignments, outputs = statements(self.nodes, self.table.names, "numpy")

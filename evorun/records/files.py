@@ -1,9 +1,11 @@
 """Writing files so that a crash leaves the old one whole, and text so that it stays text."""
 
 import csv
+import hashlib
 import io
 import json
 import math
+import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
@@ -11,12 +13,18 @@ from typing import Any
 from evorun.errors import InputError
 
 FORMAT = 1
+# A longer number after a plus is more likely a telephone's.
+_SIGNED_NUMBER = re.compile(r"-|(-[\d.,]+|\+\d{1,6}([.,]\d+)?)([eE][-+]?\d+)?")
 
 
 def write_whole(path: Path, content: str | bytes) -> None:
     draft = path.with_name(f".{path.name}.draft")
     draft.write_bytes(content.encode() if isinstance(content, str) else content)
     draft.replace(path)
+
+
+def checksum(content: bytes) -> str:
+    return f"sha256:{hashlib.sha256(content).hexdigest()}"
 
 
 def _strict(value: Any) -> Any:
@@ -55,7 +63,7 @@ def read_record(path: Path, *required: str) -> dict[str, Any]:
 def _inert(cell: Any) -> Any:
     """A spreadsheet runs text that starts like a formula, unless an apostrophe leads it."""
     is_formula = isinstance(cell, str) and cell.startswith(("=", "+", "-", "@", "\t", "\r"))
-    return f"'{cell}" if is_formula else cell
+    return f"'{cell}" if is_formula and not _SIGNED_NUMBER.fullmatch(cell) else cell
 
 
 def csv_text(rows: Iterable[Sequence[Any]], quote_text: bool = False) -> str:

@@ -5,8 +5,9 @@ from typing import Literal
 import numpy as np
 
 from evorun.compiled import Array
+from evorun.inputs.cells import text_of
 from evorun.learning.model import Model
-from evorun.learning.schema import Schema, label_text
+from evorun.learning.schema import Schema
 from evorun.rules.space import COUNT, DEFAULT, LABEL, RuleLists, bounds_of, rules_of
 from evorun.settings import Real, Settings
 
@@ -26,7 +27,7 @@ class Condition(Settings):
             return f"{feature.column} is {'not ' * (self.above is None)}{feature.category}"
         if schema.logical:
             return f"{self.input} = {int(self.above is not None)}"
-        low, high = (None if v is None else label_text(v) for v in (self.above, self.at_most))
+        low, high = (None if v is None else text_of(v) for v in (self.above, self.at_most))
         if high is None:
             return f"{self.input} > {low}"
         return f"{'' if low is None else f'{low} < '}{self.input} <= {high}"
@@ -103,6 +104,10 @@ class RuleModel(Model):
         chosen = np.array(self._numbers())[self.deciding(inputs)]
         numbers = np.arange(len(self.table.classes or []))[-self.table.outputs :]
         return np.asarray(chosen[:, np.newaxis] == numbers, float)
+
+    def used_inputs(self) -> set[int]:
+        names = self.table.names
+        return {names.index(each.input) for rule in self.rules for each in rule.conditions}
 
     def source(self) -> str:
         tests = []

@@ -11,10 +11,12 @@ from evorun.compiled import Array, Routine, Struct, kernel
 from evorun.encodings.machines import FIRST_STATE, NEXT, START, STATES, WRITTEN, Machines, table_of
 from evorun.engine.interfaces import Problem
 from evorun.errors import InputError
+from evorun.inputs.cells import text_of
 from evorun.inputs.solutions import saved_solution
 from evorun.inputs.symbols import read_symbols, symbols_in
+from evorun.inputs.table import is_workbook
+from evorun.inputs.table_file import TableOptions
 from evorun.inputs.text import error_at
-from evorun.learning.schema import label_text
 from evorun.records.files import csv_text
 from evorun.settings import Count, InputFile, Probability
 
@@ -42,7 +44,7 @@ def _error_rate(text: _Text, genome: Array) -> float:
     return wrong / (len(text.sequence) - text.first)
 
 
-class Sequence(Problem):
+class Sequence(TableOptions, Problem):
     pattern: str
     periods: Count
     file: InputFile | None
@@ -50,24 +52,25 @@ class Sequence(Problem):
     test_share: Annotated[Probability, Field(le=0.9)]
     max_states: Annotated[Count, Field(le=1000)]
 
-    def _symbols(self) -> list[str]:
+    @cached_property
+    def _symbols(self) -> tuple[list[str], list[str]]:
+        """With the notes on how a table was read."""
         if self.file is None:
             if self.target is not None:
                 raise InputError("problem.target names a column of problem.file. Give that too.")
-            return symbols_in(self.pattern)
-        if self.target is None:
-            return read_symbols(self.file)
-        from evorun.inputs.table import is_missing, read_table  # Imports pandas.
-
-        table = read_table(self.file)
-        cells = table.columns[table.find(self.target, "problem.target")]
-        for line in table.lines[is_missing(cells)][:1]:
+            return symbols_in(self.pattern), []
+        if self.target is None and not is_workbook(self.file):
+            return read_symbols(self.file), []
+        table = self.read_table(self.file, [self.target], may_be_one_column=True)
+        name = table.find(self.target or table.last_name, "problem.target")
+        column = table.labels(name)
+        for line in table.lines[column.missing][:1]:
             raise error_at(self.file, line, "a symbol is missing")
-        return list(map(label_text, cells))
+        return list(map(text_of, column.values.tolist())), table.notes([column])
 
     @cached_property
     def _coded(self) -> tuple[list[str], Array]:
-        words = self._symbols()
+        words = self._symbols[0]
         periods = 1 if self.file else self.periods
         if not (20 <= len(words) * periods <= MAX_LENGTH and len(set(words)) <= MAX_SYMBOLS):
             raise InputError(
@@ -81,7 +84,7 @@ class Sequence(Problem):
         alphabet, sequence = self._coded
         start = " ".join(alphabet[number] for number in sequence[:SHOWN_SYMBOLS])
         note = f"Read {len(sequence):,} symbols of {len(alphabet)} kinds, from: {start}"
-        return [note] if self.file else []
+        return [note, *self._symbols[1]] if self.file else []
 
     @property
     def _training_length(self) -> int:

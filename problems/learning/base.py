@@ -1,15 +1,19 @@
 """What the learning tasks share: their pictures, and the split of their rows."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Self
 
 import numpy as np
 from pydantic import Field
 
 from evorun.compiled import Array
 from evorun.errors import InputError
+from evorun.inputs.table_file import TableOptions
+from evorun.learning.model import MODEL_FILE
+from evorun.learning.schema import Schema
 from evorun.learning.task import LearningTask
-from evorun.settings import NonNegative
+from evorun.records.folder import RunFolder
+from evorun.settings import InputFile, NonNegative
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -44,6 +48,28 @@ def check_size(rows: int, inputs: int) -> None:
 def check_varies(targets: Array, name: str) -> None:
     if targets.min() == targets.max():
         raise InputError(f"{name} is the same in every training row, so there is nothing to learn.")
+
+
+class TableReader(TableOptions):
+    """The keys of a task that reads the user's table."""
+
+    file: InputFile
+    target: str | None
+    header: bool | None
+
+    @property
+    def recorded(self) -> Schema | None:
+        """The inputs of the run that is taken up, if it saved no types to choose them by again."""
+        return vars(self).get("_recorded")
+
+    def as_recorded(self, folder: RunFolder) -> Self:
+        from evorun.analysis.models import read_model  # Imports every kind of model.
+
+        if not (path := folder.best / MODEL_FILE).is_file():
+            return self
+        schema, own = read_model(path).table, self.model_copy()
+        vars(own)["_recorded"] = schema if schema.types is None else None
+        return own
 
 
 class PicturedTask(LearningTask):

@@ -1,19 +1,31 @@
 """Forecasting a series from its own past."""
 
+from collections.abc import Sequence
 from functools import cached_property
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, NamedTuple, Self
 
 import numpy as np
-from evorun.problems.learning.base import PicturedTask, Split, check_size, check_varies, split_rows
+from evorun.problems.learning.base import (
+    PicturedTask,
+    Split,
+    TableReader,
+    check_size,
+    check_varies,
+    split_rows,
+)
 from pydantic import BeforeValidator, Field, model_validator
 
 from evorun.compiled import Array
 from evorun.errors import InputError
+from evorun.inputs.cells import text_of
+from evorun.inputs.column import ColumnType
+from evorun.inputs.table import Table
 from evorun.learning.examples import Rows
 from evorun.learning.schema import Feature, Schema
-from evorun.learning.series import in_time_order, lagged, series_in
+from evorun.learning.series import Timeline, even_spacing, gap_note, time_order, without_gaps
 from evorun.learning.task import Data, Predictor, measures
-from evorun.settings import Count, InputFile, Whole
+from evorun.learning.time_axis import TimeAxis, time_axis
+from evorun.settings import Count, Omissible, Whole
 
 MAX_LAGS = 1000
 MAX_ITERATIONS = 10_000
@@ -22,6 +34,15 @@ Lag = Annotated[Whole, Field(le=10**6)]
 
 def _lags(value: Any) -> Any:
     return list(range(min(value, MAX_LAGS + 1))) if type(value) is int else value
+
+
+class Source(NamedTuple):
+    timeline: Timeline
+    # All but the lags and their features.
+    schema: Schema
+    notes: Sequence[str] = ()
+    # A sentence on its gaps, if it has any.
+    gaps: str = ""
 
 
 class Forecast(PicturedTask):
@@ -42,70 +63,126 @@ class Forecast(PicturedTask):
             raise ValueError(f"problem.horizons must be within {MAX_ITERATIONS:,} steps")
         return self
 
-    def series(self) -> tuple[str, Array]:
-        """Its name, and its values from the earliest that the first row reads."""
+    def source(self) -> Source:
         raise NotImplementedError
 
     @cached_property
-    def _series(self) -> tuple[str, Array]:
-        return self.series()
+    def _source(self) -> Source:
+        return self.source()
 
     @cached_property
     def _origins(self) -> list[Array]:
-        """For each split, the rows of the lagged series from which forecasts are made."""
-        count = len(self._series[1]) - max(self.lags) - self.step
-        if count < 2:
-            raise InputError(f"The series has {len(self._series[1])} values: too few for its lags.")
-        check_size(count, len(self.lags))
-        return split_rows(np.arange(count), self.split)
+        """For each split, the rows from which forecasts are made: those with a whole window."""
+        timeline, reach = self._source.timeline, max(self.lags) + self.step
+        if len(timeline.values) < reach + 2:
+            raise InputError(f"The series has {len(timeline.values)} values: too few for its lags.")
+        check_size(len(timeline.values) - reach, len(self.lags))
+        rows = np.arange(len(timeline.values))
+        for offset in (self.step, *(-lag for lag in self.lags)):
+            rows = rows[~np.isnan(timeline.at(rows, offset))]
+        if len(rows) < 2:
+            raise InputError(
+                f"No stretch of the series has the {reach + 1} values in a row that its lags need. "
+                "Shorten problem.lags, or set problem.gaps=false if its times may skip."
+            )
+        return split_rows(rows, self.split)
 
     def load(self) -> Data:
-        (name, values), origins = self._series, self._origins
-        rows = Rows(lagged(values, self.lags), values[max(self.lags) + self.step :])
-        train, validation, test = (rows[part] for part in origins)
+        source, timeline = self._source, self._source.timeline
+        train, validation, test = (
+            Rows(timeline.lagged(rows, self.lags), timeline.at(rows, self.step))
+            for rows in self._origins
+        )
         check_varies(train.targets, "The series")
-        features = [
-            Feature(column=f"{name}_{lag}", fill=np.median(train.targets)) for lag in self.lags
-        ]
-        schema = Schema(features=features, target=name, lags=self.lags, step=self.step)
-        return Data(schema, train, validation, test)
+        fill = np.median(train.targets)
+        features = [Feature(column=f"{source.schema.target}_{lag}", fill=fill) for lag in self.lags]
+        shape = {"features": features, "lags": self.lags, "step": self.step}
+        notes = list(source.notes)
+        if source.gaps:
+            used = sum(map(len, self._origins))
+            notes.append(f"{source.gaps} No window spans one, which leaves {used:,} windows.")
+        return Data(source.schema.model_copy(update=shape), train, validation, test, notes)
 
     def _iterated(self, predict: Predictor, origins: Array, horizon: int) -> Array:
         """Each forecast is fed back as an input to the next."""
-        values = self._series[1]
+        timeline = self._source.timeline
         ahead: dict[int, Array] = {}
         for now in range(0, horizon, self.step):
             columns = [
-                ahead[now - lag] if lag < now else values[origins + now - lag] for lag in self.lags
+                ahead[now - lag] if lag < now else timeline.at(origins, now - lag)
+                for lag in self.lags
             ]
             ahead[now + self.step] = predict(np.stack(columns, axis=1))
             ahead.pop(now - max(self.lags), None)
         return ahead[horizon]
 
     def further_metrics(self, predict: Predictor) -> dict[str, Any]:
-        values, found = self._series[1], {}
+        timeline, found = self._source.timeline, {}
         for horizon in self.horizons:
-            origins = max(self.lags) + self._origins[2]
-            if len(origins := origins[origins + horizon < len(values)]):
+            origins = self._origins[2]
+            known = {now - lag for now in range(0, horizon, self.step) for lag in self.lags}
+            for offset in (horizon, *(offset for offset in known if offset <= 0)):
+                origins = origins[~np.isnan(timeline.at(origins, offset))]
+            if len(origins):
                 forecasts = self._iterated(predict, origins, horizon)
-                scores = measures(self.data.schema, forecasts, values[origins + horizon])
+                scores = measures(self.data.schema, forecasts, timeline.at(origins, horizon))
                 found[f"test_nrmse_{horizon}"] = scores["nrmse"]
         return found
 
 
-class Series(Forecast):
-    file: InputFile
-    target: str | None
+class Series(TableReader, Forecast):
     time: str | None
-    header: bool | None
+    gaps: Omissible[bool] = None
 
-    def series(self) -> tuple[str, Array]:
-        from evorun.inputs.table import read_table  # Imports pandas.
+    def _axis(self, table: Table, target: str) -> TimeAxis | None:
+        chosen = self.time and table.find(self.time, "problem.time")
+        if self.recorded and not chosen:
+            # Such a run was ordered by its first column, if by any.
+            chosen = table.names[0]
+            first = table.column(chosen)
+            falls = first.type.kind == "number" and (np.diff(first.values) < 0).all()
+            if chosen == target or not (falls or first.type.kind == "time"):
+                return None
+        return time_axis(table, target, chosen, {})
 
-        table = read_table(self.file, self.header)
-        name = table.find(self.target or -1, "problem.target")
-        time = self.time and table.find(self.time, "problem.time")
-        return name if table.has_header else "x", series_in(in_time_order(table, name, time), name)
+    def _refuse_split_decimals(self, table: Table) -> None:
+        if table.has_header or self.target or table.sheet.separator != "," or len(table.cells) != 2:
+            return
+        first, second = table.cells.values()
+        is_whole = first.dtype != object and not (first % 1).any()
+        if is_whole and (np.diff(first) <= 0).any() and all(map(str.isdigit, map(text_of, second))):
+            raise InputError(
+                f"{self.file} may have two columns, or one with decimal commas. Give it a header, "
+                "or set problem.target=2."
+            )
+
+    def source(self) -> Source:
+        table = self.read_table(self.file, [self.target, self.time], self.time is None)
+        table.assumes_points = self.recorded is not None
+        name = table.find(self.target or table.last_name, "problem.target")
+        if not self.recorded:
+            self._refuse_split_decimals(table)
+        column = table.column(name, ColumnType(kind="number"))
+        axis = self._axis(table, name)
+        order = time_order(table, axis, column.values)
+        timeline, spacing = without_gaps(column.values[order]), None
+        if axis and self.gaps is not False and not self.recorded:
+            spacing = even_spacing(table, axis, order)
+            timeline = Timeline(timeline.values, spacing.places(axis.times[order]))
+        used = [*(axis.columns if axis else ()), column]
+        notes = table.notes(used, dict.fromkeys(table.unused(used), "no part of the series"))
+        by = f"the order of '{', '.join(axis.names)}'" if axis else "the file's order"
+        steps = f", at steps of {spacing}" if spacing else ""
+        notes.append(f"The series is '{name}', in {by}{steps}.")
+        schema = self.recorded or Schema(
+            features=[],
+            target=name if table.has_header else "x",
+            columns=[each if each != name or table.has_header else "x" for each in table.cells],
+            types={each.name: each.type for each in used},
+            time=axis.names if axis else [],
+            spacing=spacing,
+        )
+        return Source(timeline, schema, notes, gap_note(timeline, table.lines[order]))
 
 
 def mackey_glass(length: int, delay: int) -> Array:
@@ -129,12 +206,11 @@ class MackeyGlass(Forecast):
     delay: Annotated[Count, Field(le=10_000)]
     start: Lag
 
-    def series(self) -> tuple[str, Array]:
+    def source(self) -> Source:
         if self.start < max(self.lags):
             raise InputError(f"problem.start must be at least the longest lag, {max(self.lags)}.")
         counted = max(self.split) > 1
         check_size(rows := int(sum(self.split)) if counted else 1000, 10 * len(self.lags))
         beyond = max(self.step, *self.horizons) if counted and self.horizons else self.step
-        return "x", mackey_glass(self.start + rows + beyond, self.delay)[
-            self.start - max(self.lags) :
-        ]
+        values = mackey_glass(self.start + rows + beyond, self.delay)[self.start - max(self.lags) :]
+        return Source(without_gaps(values), Schema(features=[], target="x"))

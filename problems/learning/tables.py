@@ -1,58 +1,65 @@
 """Regression and classification on a user's table."""
 
 from collections import Counter
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar
+from dataclasses import dataclass, field
+from typing import ClassVar
 
 import numpy as np
-from evorun.problems.learning.base import PicturedTask, Split, check_size, check_varies, split_rows
-from pydantic import BeforeValidator
+from evorun.problems.learning.base import (
+    PicturedTask,
+    Split,
+    TableReader,
+    check_size,
+    check_varies,
+    split_rows,
+)
 
 from evorun.compiled import Array
 from evorun.errors import InputError
+from evorun.inputs.cells import label_places, text_of
+from evorun.inputs.column import Column, ColumnType
+from evorun.inputs.kinds import counts_rows
+from evorun.inputs.table import Table, counted, listed
+from evorun.inputs.table_file import Columns, TableOptions
 from evorun.learning.examples import Rows
-from evorun.learning.schema import Feature, Schema, label_text
+from evorun.learning.feature_choice import category_features, number_feature, time_features
+from evorun.learning.prediction import cell_notes, input_columns, name_columns, read_for
+from evorun.learning.schema import Feature, Schema
 from evorun.learning.task import Data
 from evorun.settings import InputFile, Whole
 
-if TYPE_CHECKING:
-    from evorun.inputs.table import Table
-
 MAX_CATEGORIES = 100
 MAX_INPUTS = 10_000
-Columns = Annotated[list[str], BeforeValidator(lambda v: v if isinstance(v, list) else [v])]
 
 
-def _categories(cells: Array) -> Counter[str]:
-    """In order of appearance. Letter case makes no new category."""
-    spellings: dict[str, str] = {}
-    counts: Counter[str] = Counter()
-    for cell, count in Counter(cells[cells != ""].tolist()).items():
-        counts[spellings.setdefault(cell.casefold(), cell)] += count
-    return counts
+@dataclass
+class _Inputs:
+    columns: dict[str, Column] = field(default_factory=dict)
+    features: list[Feature] = field(default_factory=list)
+    types: dict[str, ColumnType] = field(default_factory=dict)
+    # The reason for each column that gives none.
+    left_out: dict[str, str] = field(default_factory=dict)
+
+    def add(self, column: Column, training: Array, is_declared: bool) -> None:
+        name, own = column.name, column.type
+        known = column.values[training[~column.missing[training]]]
+        if own.kind == "identifier" or not len(known):
+            self.left_out[name] = "an identifier" if len(known) else "empty in the training rows"
+            return
+        if own.kind == "category":
+            counts = Counter(known.tolist())
+            if len(counts) > MAX_CATEGORIES and not is_declared:
+                self.left_out[name] = f"over {MAX_CATEGORIES} categories"
+                return
+            self.features += category_features(name, counts)
+            own = own.model_copy(update={"labels": sorted(counts, key=str.casefold)})
+        elif own.kind == "number":
+            self.features.append(number_feature(name, known))
+        self.columns[name], self.types[name] = column, own
 
 
-def _features(name: str, cells: Array, notes: list[str]) -> list[Feature]:
-    """From the training rows alone."""
-    if cells.dtype != object:
-        if (known := cells[~np.isnan(cells)]).size:
-            return [Feature(column=name, fill=float(np.median(known)))]
-    elif counts := _categories(cells):
-        if len(counts) > min(MAX_CATEGORIES, max(10, counts.total() // 2)):
-            notes.append(f"Column '{name}' is left out: its texts are too many to be categories.")
-            return []
-        # Of two categories, one says it all.
-        kept = sorted(counts, key=str.casefold)[len(counts) == 2 :]
-        commonest = counts.most_common(1)[0][0]
-        return [Feature(column=name, category=each, fill=each == commonest) for each in kept]
-    notes.append(f"Column '{name}' is left out: it is empty in the training rows.")
-    return []
-
-
-class TableTask(PicturedTask):
-    file: InputFile
-    target: str | None
+class TableTask(TableReader, PicturedTask):
     ignore: Columns
-    header: bool | None
     split: Split
     shuffle: bool
     instance: Whole
@@ -60,108 +67,134 @@ class TableTask(PicturedTask):
 
     classifies: ClassVar[bool] = False
 
-    def _labelled(self, table: "Table", target: str, notes: list[str]) -> "Table":
-        from evorun.inputs.table import is_missing
+    def table(self) -> Table:
+        table = self.read_table(self.file, [self.target])
+        table.assumes_points = self.recorded is not None
+        if self.recorded and len(self.recorded.columns) == len(table.cells):
+            table.rename(self.recorded.columns)
+        return table
 
-        if (missing := is_missing(table.columns[target])).any():
-            notes.append(
-                f"{missing.sum():,} rows of {table.path.name} have no '{target}' and are left out."
-            )
-        return table.rows(~missing)
-
-    def _classes(self, cells: Array, target: str) -> list[str] | None:
-        if not self.classifies:
-            return None
-        found = (
-            sorted(_categories(cells), key=str.casefold)
-            if cells.dtype == object
-            else np.unique(cells)
-        )
-        if len(found) > MAX_CATEGORIES:
+    def _target(self, table: Table, name: str) -> Column:
+        if self.classifies:
+            return table.labels(name)
+        cells = table.raw(name)
+        if table.kind(name) != "number" and not any(text[:1].isdigit() for text in cells.texts):
             raise InputError(
-                f"'{target}' has {len(found):,} classes, past the limit of {MAX_CATEGORIES}. "
-                "Is it problem=regression, or another problem.target?"
-            )
-        return [label_text(each) for each in found]
-
-    def _rows(self, table: "Table", schema: Schema, target: str, key: str) -> Rows:
-        cells: Any = table.columns[target]
-        if schema.classes is not None:
-            # A class that no training row has can only be got wrong.
-            numbers = {label.casefold(): number for number, label in enumerate(schema.classes)}
-            known = {cell: numbers.get(label_text(cell).casefold(), -1) for cell in set(cells)}
-            cells = np.array([known[cell] for cell in cells], float)
-        elif cells.dtype == object:
-            raise InputError(
-                f"{table.path}: '{target}' holds text, such as '{cells[0]}'. "
+                f"{table.path}: '{name}' holds text, such as '{max(cells.texts[:5])}'. "
                 "Use problem=classification, or choose another problem.target."
             )
-        return Rows(schema.inputs(table, key), cells)
+        return table.column(name, ColumnType(kind="number"))
 
-    def _test_rows(self, schema: Schema, notes: list[str]) -> Rows:
-        from evorun.inputs.table import read_table
-
-        assert self.test_file
-        table, key = read_table(self.test_file, self.header), "problem.test_file"
-        if not table.has_header and len(table.columns) != len(schema.columns):
+    def _classes(self, target: Column, rows: Array) -> list[str] | None:
+        if not self.classifies:
+            return None
+        found = sorted(set(target.values[rows].tolist()))
+        if len(found) > MAX_CATEGORIES:
             raise InputError(
-                f"{key} has no header, and not the {len(schema.columns)} columns of problem.file."
+                f"'{target.name}' has {len(found):,} classes, past the limit of {MAX_CATEGORIES}. "
+                "Is it problem=regression, or another problem.target?"
             )
-        place = schema.target if table.has_header else schema.columns.index(schema.target) + 1
-        target = table.find(place, key)
-        return self._rows(self._labelled(table, target, notes), schema, target, key)
+        labels = list(map(text_of, found))
+        return sorted(labels, key=str.casefold) if target.values.dtype == object else labels
 
-    def _split(self, rows: int) -> list[Array]:
-        order = (
-            np.random.default_rng(self.instance).permutation(rows)
-            if self.shuffle
-            else np.arange(rows)
-        )
+    def _numbers_rows(self, table: Table, column: Column, candidates: int) -> bool:
+        """A first column of 1, 2, 3 may be a true input of a formula, but is no sign of a class."""
+        doubtful = (self.classifies and candidates > 1) or (not table.has_header and candidates > 2)
+        is_first = column.name == next(iter(table.cells)) and column.type.kind == "number"
+        rises = is_first and column.values[0] in (0, 1) and (np.diff(column.values) > 0).all()
+        return bool(doubtful and rises and counts_rows(column.values))
+
+    def _inputs(self, table: Table, target: str, training: Array) -> _Inputs:
+        inputs, declared = _Inputs(), table.declared or {}
+        names = [name for name in table.names if name != target]
+        for column in map(table.column, names):
+            if column.name not in declared and self._numbers_rows(table, column, len(names)):
+                inputs.left_out[column.name] = "row numbers"
+            else:
+                inputs.add(column, training, column.name in declared)
+        times = [column for column in inputs.columns.values() if column.type.kind == "time"]
+        inputs.features += time_features(times, training)
+        count = len(inputs.features)
+        if not 0 < len({feature.name for feature in inputs.features}) == count <= MAX_INPUTS:
+            reasons = listed([f"'{name}' ({why})" for name, why in inputs.left_out.items()])
+            hint = f" Left out: {reasons}; problem.types overrides that." if reasons else ""
+            raise InputError(
+                f"{self.file} must have from 1 to {MAX_INPUTS:,} inputs beside '{target}', each "
+                f"with its own name. It has {count:,}.{hint}"
+            )
+        return inputs
+
+    def _rows(self, schema: Schema, columns: dict[str, Column], target: Column) -> Rows:
+        targets = target.values
+        if schema.classes is not None:
+            # A class that no training row has can only be got wrong.
+            targets = np.maximum(label_places(targets, schema.classes), -1).astype(float)
+        values = {name: column.values for name, column in columns.items()}
+        return Rows(schema.inputs(values, len(targets)), targets)
+
+    def _test_rows(self, schema: Schema, usual: ColumnType, notes: list[str]) -> Rows:
+        assert self.test_file
+        types = schema.input_types | {schema.target: usual}
+        # problem.sheet is for problem.file.
+        options = TableOptions(header=self.header, types=self.types)
+        table = read_for(self.test_file, schema, list(types), options)
+        table.refuse_totals()
+        name_columns(table, schema, has_target=True)
+        columns = input_columns(options.apply_to(table, strict=False), types, "problem.test_file")
+        target = columns.pop(schema.target)
+        notes.append(f"The test rows are the {(~target.missing).sum():,} of {self.test_file.name}.")
+        filled = cell_notes(schema, columns, ~target.missing)
+        notes += [f"In {self.test_file.name}: {note}" for note in filled]
+        return self._rows(schema, columns, target)[~target.missing]
+
+    def _split(self, rows: Array) -> list[Array]:
+        if self.shuffle:
+            rows = rows[np.random.default_rng(self.instance).permutation(len(rows))]
         split = self.split
         if self.test_file and max(split) <= 1:
             # The file's own share of test rows goes to the other two.
             split = [share * sum(split) / (sum(split[:2]) or 1) for share in split[:2]]
-        return split_rows(order, split)
+        return split_rows(rows, split)
 
     def load(self) -> Data:
-        from evorun.inputs.table import is_missing, read_table  # Imports pandas.
-
-        notes: list[str] = []
-        table = read_table(self.file, self.header)
-        target = table.find(self.target or -1, "problem.target")
-        ignored = {target, *(table.find(name, "problem.ignore") for name in self.ignore)}
-        table = self._labelled(table, target, notes)
-        parts = self._split(len(table.lines))
-        features = [
-            feature
-            for name, cells in table.columns.items()
-            if name not in ignored
-            for feature in _features(name, cells[parts[0]], notes)
-        ]
-        if not 0 < len({feature.name for feature in features}) == len(features) <= MAX_INPUTS:
-            raise InputError(
-                f"{self.file} must have from 1 to {MAX_INPUTS:,} inputs beside '{target}', each "
-                f"with its own name. It has {len(features):,}."
+        table = self.table()
+        wanted = self.recorded.target if self.recorded else self.target or table.last_name
+        target = self._target(table, table.find(wanted, "problem.target"))
+        parts = self._split(np.flatnonzero(~target.missing))
+        if schema := self.recorded:
+            inputs = _Inputs(input_columns(table, schema.input_types, "problem.file"))
+        else:
+            inputs = self._inputs(table, target.name, parts[0])
+            schema = Schema(
+                features=inputs.features,
+                target=target.name,
+                classes=self._classes(target, np.r_[parts[0], parts[1]]),
+                columns=list(table.cells),
+                types=inputs.types,
             )
-        check_size(len(table.lines), len(features))
-        schema = Schema(
-            features=features,
-            target=target,
-            classes=self._classes(table.columns[target][np.r_[parts[0], parts[1]]], target),
-            columns=list(table.columns),
-        )
-        rows = self._rows(table, schema, target, "problem.file")
+        check_size(len(table.lines), len(schema.features))
+        notes = table.notes([*inputs.columns.values(), target], inputs.left_out)
+        # The file's text would double the memory from here on.
+        del table
+        rows = self._rows(schema, inputs.columns, target)
         train, validation, test = (rows[part] for part in parts)
-        check_varies(train.targets, f"'{target}'")
-        gaps = {name: int(is_missing(table.columns[name]).sum()) for name in schema.used_columns}
-        if gaps := {name: count for name, count in gaps.items() if count}:
-            listed = ", ".join(f"{count:,} in '{name}'" for name, count in gaps.items())
-            notes.append(
-                f"Missing cells take the training rows' median or commonest value: {listed}."
-            )
+        check_varies(train.targets, f"'{target.name}'")
+        notes += _row_notes(schema, target, parts)
+        notes += cell_notes(schema, inputs.columns, ~target.missing)
         if self.test_file:
-            test = self._test_rows(schema, notes)
+            usual = target.type.model_copy(update={"labels": schema.classes})
+            test = self._test_rows(schema, usual, notes)
         return Data(schema, train, validation, test, notes)
+
+
+def _row_notes(schema: Schema, target: Column, parts: list[Array]) -> list[str]:
+    train, validation, test = map(len, parts)
+    note = f"The target is '{target.name}': {counted(train, 'row')} train, {validation:,} validate"
+    note += f" and {test:,} test."
+    if unlabelled := int(target.missing.sum()):
+        note += f" Dropped: {counted(unlabelled, 'row')} with no '{target.name}'."
+    timed = [feature.name for feature in schema.features if feature.measure]
+    return [note, *([f"Inputs made from times: {listed(timed)}."] if timed else [])]
 
 
 class Classification(TableTask):

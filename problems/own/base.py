@@ -97,9 +97,9 @@ class OwnProblem(DeclaredSpace):
         found = {key: user_code.file_and_name(value) for key, value in references.items()}
         return super().input_files() | {f"{key}_source": f[0] for key, f in found.items() if f}
 
-    def entries_in(self, path: Path) -> Iterator[Entry]:
+    def entries_in(self, path: Path, is_own: bool = False) -> Iterator[Entry]:
         """With each design's values as the user's code would get them."""
-        for entry in read_journal(path, self.columns, self.objectives):
+        for entry in read_journal(path, self.columns, self.objectives, is_own):
             try:
                 yield entry._replace(values=values_of(self.design(self.point(entry.values))))
             except ValueError as error:

@@ -16,6 +16,7 @@ from evorun.encodings.bits import Bits
 from evorun.encodings.permutations import Permutations
 from evorun.encodings.reals import Reals
 from evorun.engine.interfaces import Problem, Space
+from evorun.inputs.solutions import read_designs
 from evorun.records.files import read_record
 from evorun.settings import GeneCount
 
@@ -105,6 +106,11 @@ class DeclaredSpace(Problem):
             except (KeyError, TypeError, ValueError) as error:
                 raise ValueError(f"{name}: {error}") from error
         return np.array(genes)
+
+    def starting_solutions(self, path: Path) -> list[tuple[int, Any]]:
+        if self.variables and path.suffix != ".json":
+            return read_designs(path, self.columns)
+        return super().starting_solutions(path)
 
     def solution_in(self, path: Path) -> Sequence[Any] | None:
         return read_record(path, "solution")["solution"] if path.suffix == ".json" else None

@@ -43,7 +43,8 @@ class Evaluator:
             self._journal = Journal(
                 self._folder / JOURNAL_FILE, [*problem.columns], problem.objectives
             )
-            self._recall()
+            if self._journal.rows:
+                self._recall()
         if problem.is_costly or problem.timeout or problem.cluster or venue.workers > 1:
             self._dispatcher = Dispatcher(problem.call(), venue.workers, problem.cluster)
 
@@ -51,7 +52,7 @@ class Evaluator:
         return (*values, evaluation) if self._problem.noisy else tuple(values)
 
     def _recall(self) -> None:
-        for entry in self._problem.entries_in(self._folder / JOURNAL_FILE):
+        for entry in self._problem.entries_in(self._folder / JOURNAL_FILE, is_own=True):
             self._note(self._key(entry.values, entry.evaluation), entry)
         # Failures that ended the run may have had a cause that is mended by now.
         streak = list(itertools.takewhile(lambda key: self.known[key].error, reversed(self.known)))

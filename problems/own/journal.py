@@ -1,6 +1,7 @@
 """evaluations.csv: a row for every call, written as it ends and never changed."""
 
 import json
+import math
 import os
 import re
 import threading
@@ -8,11 +9,15 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
 from evorun.problems.own.outcome import Outcome
 
-from evorun.inputs.numbers import read_numbers
-from evorun.inputs.rows import Row, split_rows
-from evorun.inputs.text import error_at, read_text
+from evorun.inputs.cells import text_of
+from evorun.inputs.column import ColumnType
+from evorun.inputs.headings import match_name
+from evorun.inputs.solutions import designs_in
+from evorun.inputs.table import Table, listed, naming, read_sheet, table_in
+from evorun.inputs.text import MAX_DATA_BYTES, error_at
 from evorun.records.files import csv_text
 
 JOURNAL_FILE = "evaluations.csv"
@@ -33,45 +38,53 @@ class Entry(NamedTuple):
     outcome: Outcome
 
 
-def _outcome(cells: dict[str, str], numbers: dict[str, float], objectives: list[str]) -> Outcome:
-    if cells.get("status", "ok").lower() == "failed":
-        return Outcome(error=cells.get("error") or "it failed")
+def _outcome(cells: dict[str, Any], objectives: list[str]) -> Outcome:
+    if text_of(cells.get("status", "ok")).lower() == "failed":
+        return Outcome(error=text_of(cells.get("error")) or "it failed")
     details = json.loads(cells.get("details") or "{}")
-    margins = details.get("margins") or {"violation": -numbers.get("violation", 0.0)}
-    found = tuple(numbers.get(name, float("nan")) for name in objectives)
+    violation = cells.get("violation", 0.0)
+    margins = details.get("margins") or {"violation": 0.0 if violation != violation else -violation}
     margins = {name: float(m) for name, m in margins.items() if m or details.get("margins")}
+    found = tuple(cells[name] for name in objectives)
     return Outcome(found, margins, dict(details.get("recorded", {})))
 
 
-def read_journal(path: Path, labels: dict[str, bool], objective_count: int) -> Iterator[Entry]:
-    """`labels` says of each variable whether it is text. Only they and the objective are needed."""
-    rows, objectives = split_rows(path, read_text(path)), objective_columns(objective_count)
-    wanted = {name.lower() for name in (*labels, *objectives)}
-    start = next((at for at, r in enumerate(rows) if wanted <= set(map(str.lower, r.cells))), None)
-    if start is None:
-        raise error_at(path, 1, f"no header names all of {', '.join([*labels, *objectives][:20])}")
-    header, body = [cell.lower() for cell in rows[start].cells], rows[start + 1 :]
-    table = [{name: row.cell(at) for at, name in enumerate(header)} for row in body]
-    required = [name.lower() for name, is_text in labels.items() if not is_text]
-    optional = (*objectives, "violation", "evaluation", "attempt")
-    # A cell with a digit in it is meant as a number, and is refused if it is none.
-    names = [
-        [*required, *(n for n in optional if DIGIT.search(cells.get(n, "")))] for cells in table
-    ]
-    numeric = [Row(r.line, [c[n] for n in ns]) for r, c, ns in zip(body, table, names, strict=True)]
-    for row, cells, own, values in zip(
-        body, table, names, read_numbers(path, numeric), strict=True
-    ):
-        numbers = dict(zip(own, values, strict=True))
+def _results(table: Table, name: str) -> list[float]:
+    """A word such as "failed" or "inf" is no result, but a cell with a digit must be a number."""
+    has_digit = [bool(DIGIT.search(text)) for text in table.texts(name)]
+    table.cells[name] = np.where(has_digit, table.cells[name], "")
+    return list(table.column(name, ColumnType(kind="number")).values.tolist())
+
+
+def read_journal(
+    path: Path, variables: dict[str, bool], objective_count: int, is_own: bool = False
+) -> Iterator[Entry]:
+    """`variables` says of each whether it is a label. Only they and the objective are needed.
+
+    A run's own journal may grow past the limit for data files.
+    """
+    objectives = objective_columns(objective_count)
+    wanted = [*variables, *objectives]
+    sheet = read_sheet(path, max_bytes=math.inf if is_own else MAX_DATA_BYTES)
+    table = table_in(sheet, is_header=naming(wanted), ragged=True)
+    names = {name: match_name(name, list(table.cells)) for name in (*BEFORE, *wanted, *AFTER)}
+    if not (table.has_header and all(map(names.get, wanted))):
+        raise error_at(path, 1, f"no header names all of {listed(wanted)}")
+    table.assumes_points = all(map(names.get, BEFORE + AFTER))
+    numeric = (*objectives, "violation", "evaluation", "attempt")
+    columns = {
+        name: _results(table, own) if name in numeric else table.cells[own]
+        for name, own in names.items()
+        if own
+    }
+    for row, design in enumerate(designs_in(table, variables)):
+        cells, line = {name: column[row] for name, column in columns.items()}, table.lines[row]
         try:
-            outcome = _outcome(cells, numbers, objectives)
+            outcome = _outcome(cells, objectives)
         except (ValueError, TypeError, AttributeError) as error:
-            raise error_at(path, row.line, f"its details cannot be read: {error}") from error
-        design = [
-            numbers.get(name, cells[name].removeprefix("'")) for name in map(str.lower, labels)
-        ]
-        evaluation, attempt = (int(numbers.get(name, 0)) for name in ("evaluation", "attempt"))
-        yield Entry(row.line, evaluation, attempt, design, outcome)
+            raise error_at(path, line, f"its details cannot be read: {error}") from error
+        evaluation, attempt = (int(np.nan_to_num(cells.get(name, 0))) for name in BEFORE[:2])
+        yield Entry(line, evaluation, attempt, design, outcome)
 
 
 class Journal:

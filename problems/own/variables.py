@@ -3,8 +3,10 @@
 import math
 from typing import Annotated, Any, Literal, Self
 
+import numpy as np
 from pydantic import Field, model_validator
 
+from evorun.inputs.cells import label_places, text_of
 from evorun.settings import Positive, Real, Settings
 
 
@@ -60,13 +62,24 @@ class Variable(Settings):
             return self.choices[round(value)]
         return round(value) if self.type == "int" else float(value)
 
+    @staticmethod
+    def _place_of(value: Any, choices: list[Any]) -> int:
+        """A cell may have another case than its choice, or the apostrophe that keeps it text."""
+        texts, typed = list(map(str, choices)), str(value)
+        for text in (typed, typed.removeprefix("'")):
+            if text in texts:
+                return texts.index(text)
+        if not isinstance(value, str) and value in choices:
+            return choices.index(value)
+        cell = np.array([text_of(typed.removeprefix("'"))], object)
+        if (place := int(label_places(cell, texts)[0])) < 0:
+            raise ValueError(f"{value!r} is not one of {choices}")
+        return place
+
     def gene(self, value: Any) -> float:
         """ValueError if it is not one of the variable's values."""
         if self.choices:
-            for place, choice in enumerate(self.choices):
-                if str(choice) == str(value) or (not isinstance(value, str) and choice == value):
-                    return place
-            raise ValueError(f"{value!r} is not one of {self.choices}")
+            return self._place_of(value, self.choices)
         low, high, _ = self._limits
         if not low <= value <= high:
             raise ValueError(f"{value:g} is outside [{low:g}, {high:g}]")

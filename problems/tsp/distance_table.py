@@ -2,14 +2,16 @@
 
 import re
 import unicodedata
+from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
 from evorun.problems.tsp.instance import Instance
 
 from evorun.compiled import Array
-from evorun.inputs.numbers import is_number, read_numbers
-from evorun.inputs.rows import Row
+from evorun.inputs.cells import text_of
+from evorun.inputs.sheet import Row, Sheet, is_number
+from evorun.inputs.table import numbers_in
 from evorun.inputs.text import error_at
 
 MAX_TITLE_ROWS = 50
@@ -46,7 +48,7 @@ def _label_column(header: list[str], sample: list[Row]) -> int | None:
         return 0 if matching else None
     named = set(_folded(header)) - {""}
     for column in range(len(header)):
-        if len(named & {*_folded([row.cell(column) for row in sample])}) >= 2:
+        if len(named & {*_folded([row.text(column) for row in sample])}) >= 2:
             return column
     return None
 
@@ -57,24 +59,24 @@ def _labelled_both_ways(
     """The names and the distances in the header's order, if the rows have the header's names."""
     if (column := _label_column(header.cells, body[:SAMPLED_ROWS])) is None:
         return None
-    labels, cells = _folded([row.cell(column) for row in body]), header.cells
+    labels, cells = _folded([row.text(column) for row in body]), header.cells
     lacks_corner = column == 0 and cells[0] not in cells[1:] and _folded(cells)[0] in labels
     named = {at: name for at, name in enumerate([""] * lacks_corner + cells) if at != column}
     # A column of remarks has neither a row nor distances.
     named = {
         at: name
         for at, name in named.items()
-        if _folded([name])[0] in labels or any(is_number(row.cell(at)) for row in body)
+        if _folded([name])[0] in labels or any(is_number(row.text(at)) for row in body)
     }
     folded, rows = _folded(list(named.values())), {}
     for label, row in zip(labels, body, strict=True):
         if label not in folded or label in rows:
             raise error_at(
-                path, row.line, f"'{row.cell(column)}' is repeated, or is not in the header"
+                path, row.line, f"'{row.text(column)}' is repeated, or is not in the header"
             )
         if len(row.cells) > lacks_corner + len(cells):
             raise error_at(path, row.line, "more cells than the header has")
-        rows[label] = Row(row.line, [row.cell(at) for at in named])
+        rows[label] = Row(row.line, [row.text(at) for at in named])
     for at, (name, label) in enumerate(zip(named.values(), folded, strict=True)):
         if label not in rows:
             raise error_at(path, body[-1].line, f"the table ends without a row for '{name}'")
@@ -87,7 +89,7 @@ def _is_square(body: list[Row]) -> bool:
     count = len(body)
     if count < 3 or not count - 1 <= max(len(row.cells) for row in body) <= count:
         return False
-    diagonal = {row.cell(at).casefold() for at, row in enumerate(body)}
+    diagonal = {row.text(at).casefold() for at, row in enumerate(body)}
     nothing = all(map(ZERO.fullmatch, diagonal)) or (
         len(diagonal) == 1 and diagonal <= {*NO_DISTANCE}
     )
@@ -97,7 +99,11 @@ def _is_square(body: list[Row]) -> bool:
 def _locate(path: Path, rows: list[Row]) -> tuple[list[str] | None, list[Row]] | None:
     widest = max((len(row.cells) for row in rows), default=0)
     for at in range(min(MAX_TITLE_ROWS, len(rows) - 2)):
-        if len(rows[at].cells) >= widest - 1 and (
+        cells = rows[at].cells
+        # Names and then a number are a stop or a leg, and no header comes after one.
+        if len(cells) == widest and is_number(cells[-1]) and not _is_distance(cells[1 % widest]):
+            break
+        if len(cells) >= widest - 1 and (
             found := _labelled_both_ways(path, rows[at], rows[at + 1 :])
         ):
             return found
@@ -118,31 +124,48 @@ def _locate(path: Path, rows: list[Row]) -> tuple[list[str] | None, list[Row]] |
     return None
 
 
-def _matrix(path: Path, body: list[Row]) -> Array:
-    count = len(body)
+def _matrix(sheet: Sheet, body: list[Row], types: Mapping[str, str] | None) -> Array:
+    path, count = sheet.path, len(body)
     for row in body:
         if len(row.cells) > count:
             raise error_at(path, row.line, f"{len(row.cells)} distances, for {count} stops")
-    cells = np.array([_folded(row.cells) + [""] * (count - len(row.cells)) for row in body], object)
-    np.fill_diagonal(cells, "0")
-    given, closed = cells != "", np.isin(cells, CLOSED)
+    cells = np.array([row.cells + [""] * (count - len(row.cells)) for row in body], object)
+    # A written 0.000 shows the decimal mark.
+    np.fill_diagonal(cells, [cell if ZERO.fullmatch(cell) else "0" for cell in cells.diagonal()])
+    given, closed = cells != "", np.isin(cells, [*CLOSED, *map(str.title, CLOSED), "INF"])
     if not np.triu(given, 1).any() or not np.tril(given, -1).any():
         cells, closed = np.where(given, cells, cells.T), closed | closed.T
     cells[closed] = "0"
-    matrix = np.array(
-        read_numbers(path, [Row(row.line, list(c)) for row, c in zip(body, cells, strict=True)])
-    )
+    rows = [Row(row.line, list(own)) for row, own in zip(body, cells, strict=True)]
+    matrix = numbers_in(sheet, rows, "distances", types).reshape(count, count)
     if (negative := (matrix < 0).any(axis=1)).any():
         raise error_at(path, body[negative.argmax()].line, "a distance is negative")
     return np.where(closed, np.inf, matrix)
 
 
-def read_distance_table(path: Path, rows: list[Row]) -> Instance | None:
-    """None if the rows are not such a table."""
-    if (found := _locate(path, rows)) is None:
+def _text(cell: float | str) -> str:
+    """With an exponent, a number that a workbook holds can be read in only one way."""
+    return f"{cell:.16e}" if isinstance(cell, float) and cell % 1 else text_of(cell)
+
+
+def read_distance_table(sheet: Sheet, types: Mapping[str, str] | None) -> Instance | None:
+    """None if the sheet is not such a table."""
+    lines, widths = sheet.widths()
+    if len(lines) > widths.max() + 2 * MAX_TITLE_ROWS:
+        return None
+    rows = [Row(row.line, list(map(_text, row.cells))) for row in sheet.trimmed_rows()]
+    if (found := _locate(sheet.path, rows)) is None:
         return None
     names, body = found
-    matrix = _matrix(path, body)
+    matrix = _matrix(sheet, body, types)
+    ways = "the same both ways" if np.array_equal(matrix, matrix.T) else "from row to column"
+    note = f"Read {sheet.path.name} ({sheet.description}): the distances between {len(body):,} "
+    note += f"{'named ' * bool(names)}stops, {ways}."
     return Instance(
-        name=path.stem, cities=len(body), metric="EXPLICIT", matrix=matrix, city_names=names
+        name=sheet.path.stem,
+        cities=len(body),
+        metric="EXPLICIT",
+        matrix=matrix,
+        city_names=names,
+        notes=[note],
     )

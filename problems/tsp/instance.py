@@ -1,5 +1,6 @@
 """A travelling-salesman instance, however it was read."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from evorun.compiled import Array
@@ -19,3 +20,5 @@ class Instance:
     # Where to draw each city, as x and y.
     positions: Array | None = None
     city_names: list[str] | None = None
+    # How its file was read.
+    notes: Sequence[str] = ()

@@ -11,7 +11,7 @@ from evorun.problems.tsp.instance import MAX_CITIES, Instance
 from evorun.problems.tsp.jams import Jam
 from evorun.problems.tsp.lengths import measure_legs, measure_tours, reversal_change
 from evorun.problems.tsp.road_map import RoadMap
-from evorun.problems.tsp.stops import read_stops
+from evorun.problems.tsp.stops import StopOptions, read_stops
 from pydantic import Field, model_validator
 
 from evorun.compiled import Array, Routine
@@ -19,9 +19,11 @@ from evorun.encodings.permutations import Permutations
 from evorun.engine.interfaces import Problem
 from evorun.engine.random import fill_uniform, instance_stream
 from evorun.engine.scoring import score_points
+from evorun.inputs.table import is_workbook
 from evorun.inputs.text import read_text
 from evorun.operators.tours.roads import Roads
 from evorun.records.files import csv_text
+from evorun.records.folder import RunFolder
 from evorun.settings import Count, InputFile, Positive, Whole
 
 if TYPE_CHECKING:
@@ -42,7 +44,7 @@ def _generate(cities: int, number: int) -> Instance:
     return Instance(name=name, cities=cities, metric="EUC_2D", coordinates=places, positions=places)
 
 
-class TravellingSalesman(Problem):
+class TravellingSalesman(StopOptions, Problem):
     file: InputFile | None
     cities: Annotated[Count, Field(le=MAX_CITIES)]
     instance: Whole
@@ -59,8 +61,17 @@ class TravellingSalesman(Problem):
     def loaded(self) -> Instance:
         if self.file is None:
             return _generate(self.cities, self.instance)
-        text = read_text(self.file)
-        return (tsplib.read_instance if tsplib.is_tsplib(text) else read_stops)(self.file, text)
+        if not is_workbook(self.file) and tsplib.is_tsplib(text := read_text(self.file)):
+            return tsplib.read_instance(self.file, text)
+        return read_stops(self.file, self, "_is_recorded" in vars(self))
+
+    def as_recorded(self, folder: RunFolder) -> Self:
+        own = self.model_copy()
+        vars(own)["_is_recorded"] = True
+        return own
+
+    def notes(self) -> list[str]:
+        return list(self.loaded.notes)
 
     @cached_property
     def road_map(self) -> RoadMap:
@@ -127,7 +138,7 @@ class TravellingSalesman(Problem):
         return self.space.to_values(_from_first_city(point))
 
     def solution_in(self, path: Path) -> Sequence[float] | None:
-        text = read_text(path)
+        text = "" if is_workbook(path) else read_text(path)
         return tsplib.read_tour(path, text) if tsplib.is_tsplib(text) else None
 
     def metrics(self, point: Array) -> dict[str, Any]:

@@ -1,19 +1,22 @@
-"""A plain table of stops: coordinates, with or without a header, names and row numbers."""
+"""A table of stops: coordinates, with or without a header, names and row numbers."""
 
-import re
+from itertools import chain
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal
 
 import numpy as np
 from evorun.problems.tsp.distance_table import read_distance_table
 from evorun.problems.tsp.instance import MAX_CITIES, Instance
+from evorun.problems.tsp.legs import read_legs
 
+from evorun.compiled import Array
 from evorun.errors import InputError
-from evorun.inputs.numbers import is_number, read_numbers
-from evorun.inputs.rows import Row, split_rows
+from evorun.inputs.column import Column
+from evorun.inputs.headings import words_of
+from evorun.inputs.table import Table, listed, read_sheet, table_in
+from evorun.inputs.table_file import TableOptions
 from evorun.inputs.text import error_at
-
-MAX_TITLE_ROWS = 50
+from evorun.settings import Omissible
 
 _ROLES = {
     "x": ("x", "easting"),
@@ -24,115 +27,135 @@ _ROLES = {
     "name": ("name", "city", "stop", "label", "place"),
     "id": ("id", "index", "no", "number", "node"),
 }
-_TOTALS = ("total", "totals", "sum", "average", "mean", "grand total")
-_REMEDY = "give the table a header that names x and y, or latitude and longitude"
+_PLANE, _GLOBE = ("x", "y", "z"), ("latitude", "longitude")
 _MATRIX_RULE = "A table of distances must be square, with 0 or nothing on its diagonal"
 
 
-class _Layout(NamedTuple):
-    metric: str
-    axes: list[int]
-    name: int | None
+class StopOptions(TableOptions):
+    # What two columns are, unless the header calls them latitude and longitude.
+    coordinates: Omissible[Literal["xy", "lat_lon", "lon_lat"]] = None
+    # The column to minimise, in a table with a row for each pair of stops.
+    distance: Omissible[str] = None
 
 
-def _roles(header: Row) -> dict[str, list[int]]:
-    """The columns that each role's word appears in, as in "X (km)" or "stop_lat"."""
-    roles: dict[str, list[int]] = {}
-    for column, cell in enumerate(header.cells):
-        words = re.findall(r"[a-z]+", cell.lower())
-        for role in (role for role, names in _ROLES.items() if set(words) & set(names)):
-            roles.setdefault(role, []).append(column)
-            break
+def _roles(names: list[str]) -> dict[str, list[str]]:
+    """The names that each role's word appears in, as in "X (km)" or "stop_lat"."""
+    roles: dict[str, list[str]] = {}
+    for name in names:
+        words = set(words_of(name))
+        if role := next((role for role, own in _ROLES.items() if words & set(own)), None):
+            roles.setdefault(role, []).append(name)
     return roles
 
 
-def _named_axes(path: Path, header: Row) -> tuple[str, list[int]] | None:
-    roles = _roles(header)
-    for metric, wanted in (("straight", "xyz"), ("great_circle", ("latitude", "longitude"))):
-        if wanted[0] in roles and wanted[1] in roles:
-            axes = [column for role in wanted for column in roles.get(role, [])]
-            if len(axes) > len(roles.keys() & set(wanted)):
-                raise error_at(path, header.line, "more than one column could be the same axis")
-            return metric, axes
-    return None
+def _named_axes(roles: dict[str, list[str]], globe_first: bool = False) -> tuple[str, ...]:
+    choices = (_GLOBE, _PLANE) if globe_first else (_PLANE, _GLOBE)
+    found = next((axes for axes in choices if {*axes[:2]} <= roles.keys()), ())
+    return tuple(axis for axis in found if axis in roles)
 
 
-def _has_coordinates(row: Row) -> bool:
-    return sum(map(is_number, row.cells)) >= 2
+def _is_header(texts: list[str]) -> bool:
+    return len(texts) < 100 and bool(_named_axes(_roles(texts)))
 
 
-def _header_and_body(path: Path, rows: list[Row]) -> tuple[Row | None, list[Row]]:
-    for at, row in enumerate(rows[: min(MAX_TITLE_ROWS, len(rows) - 1)]):
-        if not _has_coordinates(row) and _named_axes(path, row):
-            return row, rows[at + 1 :]
-    first = next((at for at, row in enumerate(rows) if _has_coordinates(row)), None)
-    if first is None:
-        raise InputError(f"{path} is neither a TSPLIB file nor a table with two coordinates a row.")
-    body = rows[first:]
-    above = rows[first - 1].cells if first else []
-    # A lone count of the stops is a common first line.
-    if above == [str(len(body))]:
-        return None, body
-    if any(map(is_number, above)) and len(body[0].cells) - len(above) in (0, 1):
-        return None, rows[first - 1 :]  # A stop with a slip in it, which must not pass for a title.
-    return rows[first - 1] if len(above) == len(body[0].cells) else None, body
+def _unnamed_axes(table: Table, roles: dict[str, list[str]]) -> list[str]:
+    numeric = [name for name in table.names if table.kind(name) == "number"]
+    if len(numeric) > 2:
+        first = table.column(numeric[0]).values
+        counts = np.array_equal(first, first[0] + np.arange(len(first))) and first[0] in (0, 1)
+        numeric = numeric[int(counts or numeric[:1] == roles.get("id")) :]
+    if len(numeric) != 2:
+        raise InputError(
+            f"{table.path}: {len(numeric)} columns hold numbers; give the table a header that "
+            "names x and y, or latitude and longitude, or list the other columns in "
+            f"problem.ignore. {_MATRIX_RULE}."
+        )
+    return numeric
 
 
-def _layout(path: Path, header: Row | None, body: list[Row]) -> _Layout:
-    width = max(len(row.cells) for row in body)
-    columns = [[row.cell(at) for row in body] for at in range(width)]
-    sample = [column[:100] for column in columns]
-    numeric = [at for at in range(width) if 2 * sum(map(is_number, sample[at])) > len(sample[at])]
-    roles = _roles(header) if header else {}
-    textual = [at for at in range(width) if at not in numeric and any(columns[at])]
-    if named := header and _named_axes(path, header):
-        metric, axes = named
+def _could_be_degrees(places: Array) -> bool:
+    """Real places have fractions of a degree, and none lies in the unit square, which is at sea."""
+    nearer, further = np.sort(np.abs(places).max(axis=0))
+    return bool(nearer <= 90 and 1 < further <= 180 and (places % 1).any())
+
+
+def _degrees(table: Table, axes: list[str]) -> list[Column]:
+    """Degrees are too small for a point or a comma to mark thousands."""
+    for name in axes:
+        has_commas = any("," in text for text in table.texts(name))
+        mark = "decimal_comma" if has_commas else "decimal_point"
+        table.declared = {name: mark} | (table.declared or {})
+    columns = [table.numbers(name) for name in axes]
+    for column, most, angle in zip(columns, (90, 360), _GLOBE, strict=True):
+        for line in table.lines[np.abs(column.values) > most][:1]:
+            raise error_at(table.path, line, f"'{column.name}' holds no {angle} in degrees")
+    return columns
+
+
+def _plane(table: Table, axes: list[str], is_known: bool) -> list[Column]:
+    columns = [table.numbers(name) for name in axes]
+    if len({column.type.unit for column in columns}) > 1:
+        described = listed([column.description for column in columns])
+        raise InputError(f"{table.path}: {described} differ in their units.")
+    if not is_known and _could_be_degrees(np.stack([c.values for c in columns], axis=1)):
+        raise InputError(
+            f"{table.path}: '{axes[0]}' and '{axes[1]}' may be degrees, or places on a plane. Set "
+            "problem.coordinates=lat_lon or lon_lat for degrees in that order, or xy for a plane."
+        )
+    return columns
+
+
+def _coordinates(table: Table, declared: str | None) -> Instance:
+    roles = _roles([name for name in table.names if table.is_named(name)])
+    wanted = _named_axes(roles, globe_first=declared in ("lat_lon", "lon_lat"))
+    axes = [name for axis in wanted for name in roles[axis]] or _unnamed_axes(table, roles)
+    if len(axes) > len(wanted) > 0:
+        raise InputError(
+            f"{table.path}: of {listed(axes)}, more than one could be the same axis. List the "
+            "others in problem.ignore."
+        )
+    on_globe = wanted == _GLOBE or declared in ("lat_lon", "lon_lat")
+    if on_globe:
+        axes = axes[1::-1] if declared == "lon_lat" and wanted != _GLOBE else axes[:2]
+        columns = _degrees(table, axes)
+        reading = f"latitude '{axes[0]}' and longitude '{axes[1]}', in kilometres on the globe"
     else:
-        counters = ([str(n) for n in range(start, start + len(body))] for start in (0, 1))
-        if len(numeric) > 2 and (
-            [numeric[0]] == roles.get("id") or columns[numeric[0]] in counters
-        ):
-            numeric = numeric[1:]
-        if len(numeric) != 2:
-            problem = f"{len(numeric)} columns hold numbers; {_REMEDY}. {_MATRIX_RULE}"
-            raise error_at(path, body[0].line, problem)
-        metric, axes = "straight", numeric
-    candidates = [*roles.get("name", []), *textual, *roles.get("id", [])]
-    return _Layout(metric, axes, next((at for at in candidates if at not in axes), None))
-
-
-def read_stops(path: Path, text: str) -> Instance:
-    rows = split_rows(path, text)
-    has_axes = any(len(row.cells) < 100 and _named_axes(path, row) for row in rows[:MAX_TITLE_ROWS])
-    # Stops can be called X and Y, but a table of coordinates has no rows of those names.
-    named_xy = {"x", "y"} <= {row.cells[0].lower() for row in rows}
-    if (named_xy or not has_axes) and (instance := read_distance_table(path, rows)):
-        return instance
-    header, body = _header_and_body(path, rows)
-    if len(body) > MAX_CITIES:
-        raise InputError(f"{path} has more than the limit of {MAX_CITIES:,} stops.")
-    if header:
-        for row in body:
-            if len(row.cells) > len(header.cells):
-                problem = "more cells than the header has; is a separator inside a value unquoted?"
-                raise error_at(path, row.line, problem)
-    if body[-1].cells[0].lower().rstrip(":") in _TOTALS:
-        raise error_at(
-            path, body[-1].line, "this looks like a total, not a stop; remove or rename it"
-        )
-    metric, axes, name = _layout(path, header, body)
-    cells = [Row(row.line, [row.cell(at) for at in axes]) for row in body]
-    coordinates = np.array(read_numbers(path, cells))
-    on_globe = metric == "great_circle"
-    if on_globe and (stray := (np.abs(coordinates) > (90, 360)).any(axis=1)).any():
-        raise error_at(
-            path, body[stray.argmax()].line, "this is no latitude and longitude in degrees"
-        )
+        columns = _plane(table, axes, is_known=bool(wanted or declared))
+        reading = f"{listed([repr(name) for name in axes])}, in straight lines"
+    others = [name for name in table.names if name not in axes]
+    labels = (name for name in others if table.kind(name) != "number")
+    candidates = chain(roles.get("name", ()), labels, roles.get("id", ()))
+    name = next((each for each in candidates if each in others), None)
+    unused = {other: "not needed" for other in others if other != name}
+    notes = table.notes(columns, unused)
+    notes.append(f"Distances come from {reading}." + f" Stops are named by '{name}'." * bool(name))
+    places = np.stack([column.values for column in columns], axis=1)
     return Instance(
-        name=path.stem,
-        cities=len(body),
-        metric=metric,
-        coordinates=coordinates,
-        positions=coordinates[:, ::-1] if on_globe else coordinates[:, :2],
-        city_names=None if name is None else [row.cell(name) for row in body],
+        name=table.path.stem,
+        cities=len(places),
+        metric="great_circle" if on_globe else "straight",
+        coordinates=places,
+        positions=places[:, ::-1] if on_globe else places[:, :2],
+        city_names=table.texts(name) if name else None,
+        notes=notes,
     )
+
+
+def read_stops(path: Path, options: StopOptions, is_recorded: bool = False) -> Instance:
+    """In a run that `is_recorded`, doubtful columns were a plane, with decimal points."""
+    sheet = read_sheet(path, options.sheet)
+    if not sheet.head:
+        raise InputError(f"{path} is neither a TSPLIB file nor a table of stops: it is empty.")
+    has_axes = any(_is_header(row.texts) for row in sheet.head)
+    # Stops can be called X and Y, but a table of coordinates has no rows of those names.
+    named_xy = {"x", "y"} <= {row.text(0).lower() for row in sheet.head}
+    if (named_xy or not has_axes) and (instance := read_distance_table(sheet, options.types)):
+        return instance
+    table = options.apply_to(table_in(sheet, options.header, _is_header, ragged=True))
+    table.assumes_points = is_recorded
+    table.refuse_totals()
+    if instance := read_legs(table, options.distance, has_axes):
+        return instance
+    if len(table.lines) > MAX_CITIES:
+        raise InputError(f"{path} has more than the limit of {MAX_CITIES:,} stops.")
+    return _coordinates(table, options.coordinates or ("xy" if is_recorded else None))

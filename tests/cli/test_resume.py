@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from evorun.records.checkpoint import read_checkpoint, write_checkpoint
 from tests.helpers import ROOT, in_new_process, results, summary, table, under_way
 
 SHORT = "problem=onemax problem.bits=30 algorithm.population=20 algorithm.horizon=300 report=false"
@@ -121,3 +122,37 @@ def test_run_folders_of_format_1_open_whole(evorun, study):
     for row in table("old/runs.csv"):
         assert row["evaluations"] == "90"
         assert "Resumed at evaluation 25" in Path("old", row["run"], "run.log").read_text()
+
+
+@pytest.mark.parametrize(
+    ("run", "file"),
+    [
+        ("regression", "sales.csv"),
+        ("classification", "sales.csv"),
+        ("series", "levels.csv"),
+        ("countdown", "countdown.csv"),
+        ("stops", "stops.txt"),
+    ],
+)
+def test_runs_of_format_1_keep_the_inputs_that_they_had(evorun, run, file):
+    """Today these files give other inputs, other windows, or a refusal."""
+    shutil.copytree(ROOT / "tests" / "fixtures" / "format1" / "files", ".", dirs_exist_ok=True)
+    logged = table(f"{run}/improvements.csv")
+    assert evorun(f"verify {run} problem.file={file}").status == 0
+    assert evorun(f"report {run}").status == 0
+    assert run == "stops" or evorun(f"predict {run} {file}").status == 0
+    for budget in (60, 90):
+        outcome = evorun(f"resume {run} problem.file={file} termination.evaluations={budget}")
+        assert (outcome.status, "unusable" in outcome.err) == (0, False)
+    assert table(f"{run}/improvements.csv")[: len(logged)] == logged
+    assert evorun(f"verify {run}").status == 0
+
+
+@pytest.mark.usefixtures("extended")
+def test_a_checkpoint_of_an_unknown_layout_is_not_taken_for_damaged(evorun):
+    before, path = results("run")[0], Path("run/checkpoint.npz")
+    checkpoint = read_checkpoint(path)
+    checkpoint.state["renamed"] = checkpoint.state.pop(next(iter(checkpoint.state)))
+    write_checkpoint(path, checkpoint)
+    evorun("resume run termination.generations=15").assert_refused("sound, but does not fit")
+    assert (results("run")[0], path.exists()) == (before, True)

@@ -5,87 +5,14 @@ import numpy as np
 import pandas as pd
 import pytest
 import sympy
-from hypothesis import given
-from hypothesis import strategies as st
 
-from evorun.errors import InputError
-from evorun.inputs.table import read_table
-from tests.helpers import ROOT, experiment, module_in, summary, table
+from tests.helpers import ROOT, module_in, summary, table, task_of
 
 HOUSES = ROOT / "examples" / "houses.csv"
-CLEAN = "size,kind,y\n1.5,oak,10\n2.25,elm,-20\n?,oak,1030.5\n4,,40\n"
-SPELLINGS = {
-    "semicolons": "size;kind;y\n1,5;oak;10\n2,25;elm;-20\n;oak;1.030,5\n4;;40\n",
-    "tabs and a title": (
-        "Trees, 2024\n\nsize\tkind\ty\n1.5\toak\t10\n\n"
-        "2.25\telm\t-20\nNA\toak\t1,030.5\n4\t\t40\n\t\t\n"
-    ),
-    "spaces": "A table of trees\nsize kind y\n 1.5  oak 10\n2.25 elm -20 \n? oak 1030.5\n4 ? 40",
-    "quoted, with an index": (
-        '\ufeff"","size","kind","y"\r\n0,1.5,"oak",10\r\n'
-        '1,2.25,"elm",-20\r\n2,,"oak",1030.5\r\n3,4,,40\r\n'
-    ),
-    "units": "size,kind,y\n1.5 m,oak,$10\n2.25 m,elm,-$20\n,oak,$1030.5\n4 m,,$40\n",
-    "padded title": (
-        "Trees,,,\n,,,\nsize, kind, y,\n1.5, oak, 10,\n"
-        "2.25, elm, \u221220,\nnan, oak, 1030.5,\n4, , 40,\n"
-    ),
-}
-
-
-def columns_in(folder, text, **options):
-    (folder / "t.csv").write_bytes(text.encode())
-    return read_table(folder / "t.csv", **options).columns
 
 
 def data_of(words):
-    return experiment(f"{words} algorithm=gp").problem.task.data
-
-
-@pytest.mark.parametrize("spelling", SPELLINGS)
-def test_a_table_as_people_save_it(tmp_path, spelling):
-    np.testing.assert_equal(columns_in(tmp_path, SPELLINGS[spelling]), columns_in(tmp_path, CLEAN))
-
-
-def test_a_workbook(tmp_path):
-    pd.read_csv(io.StringIO(CLEAN), na_values="?").to_excel(
-        tmp_path / "t.xlsx", index=False, startrow=2, startcol=1
-    )
-    np.testing.assert_equal(read_table(tmp_path / "t.xlsx").columns, columns_in(tmp_path, CLEAN))
-
-
-def test_a_header_is_told_from_data(tmp_path):
-    assert list(columns_in(tmp_path, "1,oak\n2,elm\n3,oak\n")) == ["x1", "x2"]
-    assert list(columns_in(tmp_path, "a,b\nx,y\nx,z\n")) == ["a", "b"]
-    assert list(columns_in(tmp_path, "2020,2021\n1,2\n", has_header=True)) == ["2020", "2021"]
-
-
-@pytest.mark.parametrize(
-    ("text", "cause"),
-    [
-        ("a,b\n1,2\n3\n4,5\n", "line 3: it has 1 cells"),
-        ("a,b\n1,2\n3,4,5\n6,7\n", "line 3: it has 3 cells"),
-        ("a,b\n1,2\n3,4kg\n5,6\n", "line 3: '4kg'"),
-        ("a;b\n1,500;2\n3;4\n", "decimals or thousands"),
-        ("a,a\n1,2\n", "two columns are named"),
-        ("a,b\n1,inf\n", "infinite"),
-        ("n,b\nx,1\ny,2\nTotal,3\n", "line 4: remove this row"),
-        ("a,b\n", "no rows"),
-        ("\n", "empty"),
-    ],
-)
-def test_a_doubtful_table_is_refused(tmp_path, text, cause):
-    with pytest.raises(InputError, match=cause):
-        columns_in(tmp_path, text)
-
-
-@given(st.text('ab1.,;" \t\n?-\0', max_size=40))
-def test_any_text_is_read_or_refused(tmp_path_factory, text):
-    try:
-        columns = columns_in(tmp_path_factory.getbasetemp(), text)
-    except InputError:
-        return
-    assert len({len(values) for values in columns.values()}) <= 1
+    return task_of(words).data
 
 
 def test_gaps_and_categories_are_settled_by_the_training_rows(tmp_path):
@@ -102,8 +29,10 @@ def test_gaps_and_categories_are_settled_by_the_training_rows(tmp_path):
         [[100, 0]],
         [[3, 1]],
     ]
-    assert "1 rows of t have no 'y'" in data.notes[0]
-    assert "2 in 'n'" in data.notes[1]
+    notes = " ".join(data.notes)
+    assert "Dropped: 1 row with no 'y'" in notes
+    assert "2 in 'n' (as the training median, 3), 1 in 'kind' (as 'oak')" in notes
+    assert "'Oak' as 'oak'" in notes
 
 
 @pytest.mark.parametrize("algorithm", ["memetic_gp", "gp", "epnet_lm", "gasen"])
@@ -161,8 +90,7 @@ def test_predict_and_the_exported_module_agree_with_the_run(evorun, words):
             == metrics["test_error_rate"]
         )
     assert len(list(Path("run/best").glob("*.png"))) >= 1
-    houses.drop(columns="area").to_csv("short.csv", index=False)
-    evorun("predict run short.csv").assert_refused("no column 'area'")
+    assert evorun("verify run").status == 0
 
 
 def test_any_column_name_is_safe(evorun):

@@ -5,11 +5,7 @@ import pandas as pd
 import pytest
 from evorun.problems.learning.series import mackey_glass
 
-from tests.helpers import experiment, summary
-
-
-def task_of(words):
-    return experiment(f"{words} algorithm=gp").problem.task
+from tests.helpers import summary, task_of
 
 
 def test_the_spirals_are_the_published_ones(data):

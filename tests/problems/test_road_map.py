@@ -1,23 +1,20 @@
 """Tables of distances, neighbour lists and traffic jams."""
 
-from pathlib import Path
-
 import numpy as np
 import pytest
-from evorun.problems.tsp.stops import read_stops
 from hypothesis import given
 from hypothesis import strategies as st
 
 from evorun.errors import InputError
 from evorun.operators.tours.roads import leg
-from tests.helpers import experiment, results, summary, table
+from tests.helpers import experiment, results, stops_in, summary, table
 
 SQUARE = [[0, 3, 5.5], [3, 0, 4], [5.5, 4, 0]]
 JAM = "problem.changes=[{at:3000,factor:5,share:0.4}]"
 
 
 def read(text):
-    return read_stops(Path("table.csv"), text.replace("/", "\n"))
+    return stops_in(text.replace("/", "\n"))
 
 
 @pytest.mark.parametrize(

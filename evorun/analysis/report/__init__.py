@@ -1,13 +1,15 @@
 """report/index.html with its tables and figures, made from the run folders' files alone."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from evorun.analysis.report.page import Page
+from evorun.analysis.report.page import NO_FONT, Page
 from evorun.analysis.report.run_page import describe_run
 from evorun.analysis.report.style import house_style
 from evorun.analysis.study import Study, gather
-from evorun.records.study import is_run, members_under, report_page
+from evorun.records.folder import BusyError, exclusive_use
+from evorun.records.study import Member, is_run, members_under, report_page
 
 
 @dataclass(frozen=True)
@@ -15,6 +17,19 @@ class Report:
     page: Path
     # None for a lone run.
     study: Study | None
+    # Of letters that its pictures could not draw.
+    font_note: str | None
+
+
+def _describe_alone(page: Page, member: Member) -> None:
+    """Only drawing shows whether a font is lacking, so the summary gets that note from here."""
+    summary = member.summary()
+    notes = [note for note in summary["notes"] if not note.startswith(NO_FONT)]
+    describe_run(page, member.folder, summary | {"notes": notes})
+    notes += filter(None, [page.font_note])
+    if notes != list(summary["notes"]):
+        with suppress(BusyError), exclusive_use(member.folder.path):
+            member.folder.write_summary(member.summary() | {"notes": notes})
 
 
 def write_report(
@@ -30,6 +45,8 @@ def write_report(
 
             describe_study(page, study, target)
         else:
-            describe_run(page, members[0].folder, members[0].summary())
+            _describe_alone(page, members[0])
+    if note := page.font_note:
+        page.add("caution", note)
     page.write()
-    return Report(page.path, study)
+    return Report(page.path, study, note)

@@ -11,6 +11,7 @@ from urllib.parse import quote
 import jinja2
 from matplotlib.figure import Figure
 
+from evorun.analysis.report.fonts import choose_fonts
 from evorun.analysis.report.latex import latex_table
 from evorun.analysis.tables import Entry, Table
 from evorun.errors import InputError
@@ -18,6 +19,8 @@ from evorun.records.files import csv_text, write_whole
 
 MAX_SHOWN_ROWS = 400
 FOLDED_ABOVE_ROWS = 40
+SHOWN_LETTERS = 6
+NO_FONT = "No installed font has"
 _UNDATED = {"svg": {"Date": None}, "pdf": {"CreationDate": None}, "png": {}}
 _TYPES = {"svg": "image/svg+xml", "png": "image/png"}
 
@@ -36,6 +39,13 @@ class Page:
         self.title = ""
         self._blocks: list[dict[str, Any]] = []
         self._files: dict[str, bytes] = {}
+        self._undrawn: set[str] = set()
+
+    @property
+    def font_note(self) -> str | None:
+        letters = "".join(sorted(self._undrawn)[:SHOWN_LETTERS])
+        note = f"{NO_FONT} letters such as {letters}, so pictures show boxes for them."
+        return f"{note} Install one, and run 'evorun report' again." if letters else None
 
     def add(self, kind: str, content: Any, **details: Any) -> None:
         """The kinds are those of page.html. A heading comes only once."""
@@ -65,6 +75,7 @@ class Page:
 
     def figure(self, name: str, figure: Figure, caption: str, shown_as: str = "svg") -> bytes:
         """Returns the picture that the page shows."""
+        self._undrawn |= choose_fonts(figure)
         pictures = {f"{name}.{kind}": rendered(figure, kind) for kind in (shown_as, "pdf")}
         self._files |= pictures
         shown = pictures[f"{name}.{shown_as}"]

@@ -16,7 +16,7 @@ from evorun.analysis.ranking import (
 )
 from evorun.analysis.report import study_figures
 from evorun.analysis.report.effects_section import describe_effects
-from evorun.analysis.report.page import Page, rendered
+from evorun.analysis.report.page import MAX_SHOWN_ROWS, Page, rendered
 from evorun.analysis.report.run_page import SCHEMATA_CAPTION, problem_pictures, show_best
 from evorun.analysis.report.style import MAX_LINES, line_styles
 from evorun.analysis.report.tests_section import Tests
@@ -249,3 +249,6 @@ def describe_study(page: Page, study: Study, target: float | None) -> None:
         describe_effects(page, study)
         sections.schemata()
     sections.runs()
+    for note in study.notes[:MAX_SHOWN_ROWS]:
+        page.add("heading", "Notes")
+        page.add("text", note)

@@ -1,21 +1,27 @@
-"""evorun predict RUN FILE"""
+"""evorun predict RUN FILE [KEY=VALUE ...]"""
 
 import sys
+from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from evorun.analysis.models import read_model
+from evorun.cli.layers import layer_of, section
+from evorun.cli.overrides import combinations, parse_overrides
+from evorun.cli.text import say
 from evorun.compiled import Array
 from evorun.errors import InputError
-from evorun.inputs.table import Table, is_text, read_table
+from evorun.inputs.table import Table, counted, listed
+from evorun.inputs.table_file import TableOptions
 from evorun.learning.model import MODEL_FILE
-from evorun.learning.schema import Schema, label_text
-from evorun.learning.series import in_time_order, lagged, series_in
+from evorun.learning.prediction import predictions_for, read_for
 from evorun.records.files import csv_text
 from evorun.records.folder import RunFolder
 from evorun.records.study import is_study
+from evorun.settings import validate
 
 PRINTED_ROWS = 50_000
 
@@ -30,48 +36,54 @@ def _model_file(path: Path) -> Path:
     return file
 
 
-def _inputs(schema: Schema, table: Table) -> tuple[Table, Array]:
-    """A series is forecast from each of its rows, unless the table has the lagged values ready."""
-    if schema.lags is None or set(schema.used_columns) <= set(table.columns):
-        return table, schema.inputs(table, "predict")
-    wanted = schema.target if table.has_header and len(table.columns) > 1 else -1
-    table = in_time_order(table, name := table.find(wanted, "predict"), None)
-    return table, lagged(np.r_[[np.nan] * max(schema.lags), series_in(table, name)], schema.lags)
+def _options(words: list[str]) -> TableOptions:
+    layer = layer_of(combinations(parse_overrides(words, multirun=False))[0])
+    if layer.keys() - {"problem"} or not all("=" in word for word in words):
+        raise InputError("predict takes only problem.sheet, .header, .ignore and .types.")
+    return validate(TableOptions, section(layer, "problem"), "problem")
 
 
-def _cells(values: Array) -> list[Any]:
-    if is_text(values):
-        return list(values)
-    return [
-        "" if v != v else int(v) if v % 1 == 0 and abs(v) < 1e15 else v for v in values.tolist()
-    ]
+def _plain(value: Any) -> Any:
+    """A workbook holds whole numbers as floats."""
+    is_whole = isinstance(value, float) and value % 1 == 0 and abs(value) < 1e15
+    return int(value) if is_whole else value
 
 
-def _labels(classes: list[str], numbers: Array) -> Array:
-    """A number stays one, so that a minus sign is not guarded as a formula's."""
-    try:
-        labels = np.array([*map(float, classes), np.nan])
-        if list(map(label_text, labels[:-1])) != classes:
-            raise ValueError("they would be written differently")
-    except ValueError:
-        labels = np.array([*classes, ""], object)
-    return np.asarray(labels[np.nan_to_num(numbers, nan=-1).astype(int)])
+def _rows_as_typed(table: Table, places: list[int], order: Array) -> Iterator[list[Any]]:
+    rows = islice(table.sheet.rows(int(table.lines[0]) - 1), len(table.lines))
+    cells = ([row.cells[at] for at in places] for row in rows)
+    if table.sheet.separator is None:
+        cells = (list(map(_plain, row)) for row in cells)
+    if np.array_equal(order, np.arange(len(table.lines))):
+        return cells
+    return map(list(cells).__getitem__, order.tolist())
 
 
 def predict(words: list[str]) -> int:
-    if len(words) != 2:
+    if len(words) < 2:
         raise InputError("Give a run and a table: evorun predict DIR FILE.")
-    model = read_model(_model_file(Path(words[0])))
-    table, inputs = _inputs(model.table, read_table(Path(words[1])))
-    predictions = model.predict(inputs)
-    predictions[np.isnan(inputs).any(axis=1)] = np.nan
-    if classes := model.table.classes:
-        predictions = _labels(classes, predictions)
-    names = [f"{name}_given" if name == "prediction" else name for name in table.columns]
-    sys.stdout.write(csv_text([[*names, "prediction"]]))
-    for start in range(0, len(inputs), PRINTED_ROWS):
-        columns = [
-            each[start : start + PRINTED_ROWS] for each in (*table.columns.values(), predictions)
-        ]
-        sys.stdout.write(csv_text(zip(*map(_cells, columns), strict=True)))
+    model, options = read_model(_model_file(Path(words[0]))), _options(words[2:])
+    schema = model.table
+    needed = [schema.target] if schema.lags else model.needed_columns()
+    table = options.apply_to(read_for(Path(words[1]), schema, needed, options))
+    found = predictions_for(model, table)
+    undefined = ~np.isfinite(found.values)
+    if classes := schema.classes:
+        numbers = np.where(undefined, -1, found.values).astype(int)
+        answers = np.array([*classes, ""], object)[numbers]
+    else:
+        answers = np.where(undefined, "", found.values.astype(object))
+    names = [f"{name}_given" if name == "prediction" else name for name in table.cells]
+    index = [] if table.index is None else [table.index]
+    sys.stdout.write(csv_text([[*[""] * len(index), *names, "prediction"]]))
+    rows = _rows_as_typed(table, index + table.places, found.rows)
+    for start in range(0, len(answers), PRINTED_ROWS):
+        part = zip(answers[start : start + PRINTED_ROWS].tolist(), rows, strict=False)
+        sys.stdout.write(csv_text([*row, _plain(answer)] for answer, row in part))
+    for note in found.notes:
+        say(note)
+    if undefined.any():
+        lines = listed(list(map(str, table.lines[found.rows][undefined].tolist())))
+        count = counted(undefined.sum(), "row")
+        say(f"The prediction is undefined, and left empty, in {count}: line {lines}.")
     return 0

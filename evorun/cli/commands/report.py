@@ -6,6 +6,7 @@ from pathlib import Path
 from evorun.analysis.report import write_report
 from evorun.analysis.runs_table import write_runs_table
 from evorun.cli.closing import print_study
+from evorun.cli.text import say
 from evorun.errors import InputError
 from evorun.records.folder import BusyError, exclusive_use
 from evorun.records.study import is_study
@@ -32,4 +33,6 @@ def report(words: list[str]) -> int:
     if written.study:
         print_study(written.study)
     print(f"Report: {written.page}")
+    if written.font_note:
+        say(written.font_note)
     return 0

@@ -65,7 +65,7 @@ class _Replanner:
         spent = _spent_budgets(saved, self._changes, summary) if summary else ()
         if (shared, spent) not in self.plans:
             changes = overlay(self._changes, layer_of({"termination": dict.fromkeys(spent)}))
-            plan = make_plan(compose(overlay(saved, changes)), self._loaded)
+            plan = make_plan(compose(overlay(saved, changes)), self._loaded, folder)
             self.plans[shared, spent] = plan, plan.recipe({})
         plan, recipe = self.plans[shared, spent]
         return plan, Member(folder, int(seed[1]) if seed else plan.options.seed, recipe)

@@ -4,6 +4,7 @@ from collections import Counter
 from contextlib import ExitStack
 from pathlib import Path
 
+from evorun.cli.closing import print_notes
 from evorun.cli.execute import Outcome, Work, conclude, execute
 from evorun.cli.launchers import Launcher, choose_launcher
 from evorun.cli.placement import make_folder, place_in_study, require_unused, writing_output
@@ -45,6 +46,7 @@ def count_work(sweep: Sweep) -> None:
             if summary["status"] != "completed":
                 evaluations += max(0, (budget or 0) - summary["evaluations"])
                 unbounded += budget is None
+    print_notes(note for combination in planned for note in combination.plan.notes)
     total, done, new = statuses.total(), statuses["completed"], statuses["waiting"]
     configurations = len({combination.plan.fingerprint for combination in planned})
     print(f"{total:,} run(s) of {configurations:,} configuration(s).")

@@ -20,9 +20,12 @@ from evorun.engine.interfaces import Problem
 from evorun.engine.scoring import Score, objective_sign, score_point, score_points
 from evorun.engine.venue import ObjectiveError
 from evorun.errors import InputError
-from evorun.learning.model import MODEL_FILE
+from evorun.inputs.cells import EMPTY, label_places
+from evorun.inputs.table import counted
+from evorun.learning.model import MODEL_FILE, MODULE_FILE, Model
 from evorun.learning.posed import Posed
-from evorun.records.files import read_record
+from evorun.learning.prediction import predictions_for
+from evorun.records.files import checksum, read_record
 from evorun.records.folder import RunFolder
 from evorun.records.study import members_of
 
@@ -68,11 +71,40 @@ def _check_model(problem: Posed, point: Array, path: Path) -> None:
         saved.predict(inputs), scored.predict(inputs), 1e-6, least, equal_nan=True
     ):
         raise MismatchError(f"best/{path.name} holds another model")
+    _check_module(problem, saved, path)
+
+
+def _check_module(problem: Posed, model: Model, path: Path) -> None:
+    """The module is made afresh from the model's data, so no code from the folder is run."""
+    written = read_record(path).get("module")
+    if written and written != checksum(path.with_name(MODULE_FILE).read_bytes()):
+        raise MismatchError(f"best/{MODULE_FILE} is not the file that the run wrote")
+    if table := problem.task.table():
+        cells, predicted = table.cells, predictions_for(model, table).values
+    else:
+        inputs = problem.examples.train.inputs
+        cells = dict(zip(model.table.names, inputs.T, strict=True))
+        predicted = model.predict(inputs)
+    module: dict[str, Any] = {}
+    exec(model.module(), module)
+    try:
+        exported = module["predict"](cells)
+    except ValueError as error:
+        raise MismatchError(f"best/{MODULE_FILE} cannot read the table: {error}") from error
+    if model.table.classes:
+        exported = label_places(exported, model.table.classes)
+        differing = exported != np.nan_to_num(predicted, nan=EMPTY)
+    else:
+        least = 1e-9 * problem.examples.spread
+        differing = np.isfinite(predicted) & ~np.isclose(exported, predicted, 1e-6, least)
+    if differing.any():
+        rows = counted(differing.sum(), "row")
+        raise MismatchError(f"best/{MODULE_FILE} and 'evorun predict' disagree on {rows}")
 
 
 def _rescore(folder: RunFolder, problem: Problem, summary: dict[str, Any]) -> float:
-    for key, checksum in checksums(problem.input_files(), "problem.").items():
-        if summary["inputs"].get(key) != checksum:
+    for key, digest in checksums(problem.input_files(), "problem.").items():
+        if summary["inputs"].get(key) != digest:
             raise MismatchError(f"{key} is not the file that the run read")
     if not folder.solution.exists():
         raise MismatchError("it has no best/solution.json")
@@ -125,7 +157,7 @@ def _verify_run(folder: RunFolder, moved: Layer) -> float:
         for group in ("problem", "encoding")
     )
     try:
-        return _rescore(folder, encoding.pose(problem.as_planned()), summary)
+        return _rescore(folder, encoding.pose(problem.as_planned().as_recorded(folder)), summary)
     except ObjectiveError as error:
         raise MismatchError(str(error)) from error
 

@@ -1,0 +1,157 @@
+"""A saved model applied to the rows of a table."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from evorun.compiled import Array
+from evorun.errors import InputError
+from evorun.inputs.cells import EMPTY, UNSEEN, label_places
+from evorun.inputs.column import Column, ColumnType
+from evorun.inputs.headings import match_name
+from evorun.inputs.table import Table, counted, listed, naming, read_sheet, table_in
+from evorun.inputs.table_file import TableOptions
+from evorun.learning.model import Model
+from evorun.learning.schema import Schema
+from evorun.learning.series import Timeline, gap_note, time_order, without_gaps
+from evorun.learning.time_axis import time_axis
+
+
+@dataclass(frozen=True, eq=False)
+class Predictions:
+    # The table's rows, in the order of the values.
+    rows: Array
+    values: Array
+    notes: list[str]
+
+
+def name_columns(table: Table, schema: Schema, has_target: bool) -> None:
+    """A table without a header takes the names of the training table's columns."""
+    if table.has_header:
+        return
+    inputs = [name for name in schema.columns if name != schema.target]
+    choices = [schema.columns] if has_target else [schema.columns, inputs, schema.used_columns]
+    for names in choices:
+        if len(names) == len(table.cells):
+            return table.rename(names)
+    raise InputError(
+        f"{table.path} has {len(table.cells)} columns and no header. Name them, or give these in "
+        f"order: {listed(choices[-1])}."
+    )
+
+
+def _in_its_unit(table: Table, name: str, usual: ColumnType) -> Column:
+    column = table.column(name, usual)
+    unit, sizes = column.type.unit, column.values
+    # A workbook holds 5% as 0.05.
+    may_be_shares = usual.unit == "%" and not unit and 0 < np.nanmax(np.abs(sizes), initial=0) <= 1
+    if may_be_shares or (unit and usual.unit not in (None, unit)):
+        now, then = (f"in {each}" if each else "without a unit" for each in (unit, usual.unit))
+        raise InputError(
+            f"{table.path}: column '{name}' is {now}, but the model learnt it {then}. Convert it."
+        )
+    if usual.kind == "time" and column.type.dateless != usual.dateless and not column.missing.all():
+        wanted = "times of day" if usual.dateless else "dates"
+        raise InputError(
+            f"{table.path}: column '{name}' must hold {wanted}, as it did in training."
+        )
+    return column
+
+
+def input_columns(table: Table, types: Mapping[str, ColumnType], key: str) -> dict[str, Column]:
+    """The columns of these names, read as a model knows them."""
+    found = {name: match_name(name, list(table.cells)) for name in types}
+    for name in (name for name, own in found.items() if own is None):
+        there = listed(list(table.cells))
+        raise InputError(f"{key}: {table.path} has no column '{name}'. It has {there}.")
+    return {name: _in_its_unit(table, str(own), types[name]) for name, own in found.items()}
+
+
+def read_for(path: Path, schema: Schema, needed: Sequence[str], options: TableOptions) -> Table:
+    """A table with the `needed` columns of a model. Its labels keep their spelling."""
+    sheet = read_sheet(path, options.sheet, len(needed) <= 1)
+    labelled = [name for name, own in schema.input_types.items() if own.kind != "number"]
+    labelled += [schema.target] if schema.classes else []
+
+    def as_text(name: str) -> bool:
+        is_label = match_name(name, labelled) is not None or (not name and bool(labelled))
+        return is_label or options.declares(name)
+
+    return table_in(sheet, options.header, naming(needed), as_text)
+
+
+def _stand_in(schema: Schema, name: str) -> str:
+    own, features = schema.input_types[name], [f for f in schema.features if f.column == name]
+    if own.kind != "category":
+        return f"the training median{f', {features[0].fill:.6g}' * (own.kind == 'number')}"
+    marked = [feature.category for feature in features if feature.fill]
+    others = [label for label in own.labels or () if label not in {f.category for f in features}]
+    return f"'{(marked + others)[0]}'" if marked or others else "the commonest category"
+
+
+def cell_notes(schema: Schema, columns: dict[str, Column], rows: Array | slice) -> Iterator[str]:
+    """Of the cells that were filled in, and of the categories that no training row had."""
+    filled = []
+    for name, column in columns.items():
+        values, labels = column.values[rows], schema.input_types[name].labels
+        places = label_places(values, labels) if labels else np.where(np.isnan(values), EMPTY, 0)
+        if count := int((places == EMPTY).sum()):
+            filled.append(f"{count:,} in '{name}' (as {_stand_in(schema, name)})")
+        # A model without saved types knows only one of two categories.
+        if schema.types and (places == UNSEEN).any():
+            unseen = Counter(values[places == UNSEEN].tolist()).most_common()
+            named = listed([f"'{label}' ({counted(count, 'row')})" for label, count in unseen])
+            taken = f"'{labels[0]}'" if labels and len(labels) == 2 else "none of the known ones"
+            yield f"Unseen categories in '{name}', which are taken as {taken}: {named}."
+    if filled:
+        yield f"Missing cells are filled in: {listed(filled)}."
+
+
+def _from_columns(model: Model, table: Table) -> Predictions:
+    schema, needed = model.table, model.needed_columns()
+    name_columns(table, schema, has_target=False)
+    columns = input_columns(table, {name: schema.input_types[name] for name in needed}, "predict")
+    inputs = schema.inputs({name: c.values for name, c in columns.items()}, len(table.lines))
+    notes = list(cell_notes(schema, columns, slice(None)))
+    for name, column in columns.items():
+        if (unit := schema.input_types[name].unit) and not column.type.unit:
+            notes.append(f"Column '{name}' has no unit, and is taken to be in {unit}.")
+    return Predictions(np.arange(len(inputs)), model.predict(inputs), notes)
+
+
+def _from_series(model: Model, table: Table, lags: list[int]) -> Predictions:
+    """Each row gets the forecast that is made from it."""
+    schema, types = model.table, model.table.types or {}
+    if not table.has_header and len(schema.columns) == len(table.cells):
+        table.rename(schema.columns)
+    names = list(table.cells)
+    by_name = len(names) > 1 and (table.has_header or schema.target in names)
+    name = table.find(schema.target if by_name else "-1", "predict")
+    values = _in_its_unit(table, name, types.get(schema.target, ColumnType(kind="number"))).values
+    chosen = match_name(schema.time[0], names) if schema.time else None
+    # A model that was trained in the file's order is applied in it.
+    axis = None if schema.time == [] else time_axis(table, name, chosen, types)
+    rows = time_order(table, axis, values)
+    timeline, spacing = without_gaps(values[rows]), schema.spacing
+    if axis and spacing and len(rows) and axis.are_dates == (spacing.unit != "number"):
+        timeline = Timeline(values[rows], spacing.places(axis.times[rows]))
+    inputs = timeline.lagged(np.arange(len(rows)), lags)
+    lacking = np.isnan(inputs[:, sorted(model.used_inputs())]).any(axis=1)
+    forecasts = np.where(lacking, np.nan, model.predict(np.nan_to_num(inputs)))
+    notes = [gap_note(timeline, table.lines[rows])]
+    if lacking.any():
+        step = f", at steps of {spacing}" if axis and spacing else ""
+        notes.append(f"{counted(lacking.sum(), 'row')} lack an earlier value that is needed{step}.")
+    return Predictions(rows, forecasts, list(filter(None, notes)))
+
+
+def predictions_for(model: Model, table: Table) -> Predictions:
+    """A series is forecast from its own past, unless the table has the lagged values ready."""
+    schema, names = model.table, set(table.cells)
+    has_lags = names >= set(model.needed_columns()) and not names.isdisjoint(schema.used_columns)
+    if schema.lags is None or has_lags:
+        return _from_columns(model, table)
+    return _from_series(model, table, schema.lags)
