@@ -6,7 +6,7 @@ plugin:
   prefers: {algorithm: memetic_gp}
 
 file: null  # a table, in time order or with a column of times
-target: null  # a column's name, or its position from 1; null is the last
+target: null  # a column's name, or its position from 1; null is the last that holds numbers
 time: null  # the column to sort by; null finds the one that holds times
 header: null  # whether the first row has names; null tells from the table
 ignore: null  # columns to leave out, such as dates that should not order the rows

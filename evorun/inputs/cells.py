@@ -4,9 +4,11 @@ A cell is text, or a number that a workbook or a data frame holds as one. This f
 every exported model.py, so it imports only NumPy and the standard library.
 """
 
+import itertools
 import math
 import re
 import unicodedata
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -15,7 +17,7 @@ from numpy.typing import NDArray
 
 MISSING = ("", "?", "NA", "na", "N/A", "n/a", "#N/A", "NaN", "nan", "NAN", "null", "NULL")
 # These can be labels, but among numbers or times they too mean a missing value.
-NO_VALUE = (*MISSING, "-", "--", "\u2013", "\u2014", ".", "..", "None", "none", "Null", "#DIV/0!")
+NO_VALUE = {*MISSING, "-", "--", "\u2013", "\u2014", ".", "..", "None", "none", "Null", "#DIV/0!"}
 # What `label_places` gives where it finds no label.
 EMPTY, UNSEEN = -1, -2
 
@@ -34,9 +36,9 @@ _AS_PYTHON = {".": str.maketrans("", "", ", '\u2019"), ",": str.maketrans(",", "
 
 def distinct(cells: list[Any]) -> tuple[list[Any], NDArray[Any]]:
     """The different cells in order of appearance, and each cell's place among them."""
-    places: dict[Any, int] = {}
-    found = [places.setdefault(cell, len(places)) for cell in cells]
-    return list(places), np.array(found, int)
+    places: dict[Any, int] = defaultdict(itertools.count().__next__)
+    found = np.fromiter(map(places.__getitem__, cells), int, len(cells))
+    return list(places), found
 
 
 def text_of(cell: Any) -> str:

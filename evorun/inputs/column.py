@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import compress, islice
 from pathlib import Path
 from typing import Any, Literal
 
@@ -106,9 +107,9 @@ class Cells:
     @cached_property
     def sample(self) -> list[Any]:
         """Some of the cells that are not missing, from all over the column."""
-        is_text = self.cells.dtype == object
-        rows = np.flatnonzero(self.by_row(self.given) if is_text else ~np.isnan(self.cells))
-        return list(self.cells[rows[:: 1 + len(rows) // SAMPLED_CELLS]].tolist())
+        spread = self.cells[:: 1 + len(self.cells) // SAMPLED_CELLS].tolist()
+        found = [cell for cell in spread if text_of(cell) not in NO_VALUE]
+        return found or list(islice(compress(self.different, self.given), SAMPLED_CELLS))
 
     def by_row(self, values: NDArray[Any]) -> NDArray[Any]:
         """From a value for each different cell."""

@@ -3,10 +3,12 @@
 import csv
 import io
 import re
+import warnings
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from functools import cached_property
-from itertools import islice
+from itertools import chain, islice, repeat
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
@@ -92,14 +94,17 @@ class DelimitedText(Sheet):
     separator: str
 
     def __init__(self, path: Path, text: str, may_be_one_column: bool = False) -> None:
-        self.path, self._lines = path, text.split("\n")
+        self.path, self._lines, self._has_quotes = path, text.split("\n"), '"' in text
         for at in {*range(len(self._lines))[:HEAD_ROWS], *range(len(self._lines))[-3:]}:
             if _DECORATION.fullmatch(self._lines[at].strip()):
                 self._lines[at] = ""
         sample = _sample(self._lines)
         self.separator = _separator(sample)
         self.description = f"separated by {SEPARATORS[self.separator]}"
-        if may_be_one_column and _is_one_column(self._lines, sample, self.separator):
+        self._has_one_column = may_be_one_column and _is_one_column(
+            self._lines, sample, self.separator
+        )
+        if self._has_one_column:
             self.separator, self.description = "\t", "one value a line"
         elif self.separator == " ":
             self._lines = [" ".join(line.split()) for line in self._lines]
@@ -147,8 +152,12 @@ class DelimitedText(Sheet):
                 return
             if any("\n" in cell for cell in cells):
                 self._check_quotes(line, after_line + reader.line_num)
-            if any(map(str.strip, cells)):
+            if any(map(str.strip, cells)) or self._is_missing_value(line):
                 yield Row(line, cells)
+
+    def _is_missing_value(self, line: int) -> bool:
+        """A table of one column writes it as a lone "", to tell it from an empty line."""
+        return self._has_one_column and self._lines[line - 1] == '""'
 
     def as_written(self, row: Row) -> str:
         return self._lines[row.line - 1]
@@ -164,16 +173,20 @@ class DelimitedText(Sheet):
     @cached_property
     def _records(self) -> tuple[NDArray[Any], NDArray[Any]]:
         """The line and the width of each record, of which an empty row has none."""
-        reader = self._split(self._lines)
-        with _long_cells():
-            # A lone "" is how a table of one column writes a missing value.
-            found = [(reader.line_num, len(c) if any(c) or c == [""] else 0) for c in reader]
-        ends, widths = np.array(found, int).reshape(-1, 2).T
+        if self._has_quotes:
+            reader = self._split(self._lines)
+            found = zip(map(len, reader), map(attrgetter("line_num"), repeat(reader)), strict=False)
+            with _long_cells():
+                widths, ends = np.fromiter(chain.from_iterable(found), int).reshape(-1, 2).T
+        else:
+            widths = 1 + np.fromiter(map(str.count, self._lines, repeat(self.separator)), int)
+            ends = 1 + np.arange(len(widths))
         lines = np.r_[0, ends[:-1]] + 1
         for at in np.flatnonzero(ends > lines).tolist():
             self._check_quotes(lines[at], ends[at])
-        for at in np.flatnonzero(widths == 1).tolist():
-            widths[at] = bool(self._lines[lines[at] - 1].strip())
+        contents = map(str.strip, self._lines, repeat(f'{self.separator} "\t\u00a0'))
+        for at in np.flatnonzero(~np.fromiter(map(bool, contents), bool)[lines - 1]).tolist():
+            widths[at] *= self._is_missing_value(lines[at]) or ends[at] > lines[at]
         return lines, widths
 
     def widths(self) -> tuple[NDArray[Any], NDArray[Any]]:
@@ -189,13 +202,14 @@ class DelimitedText(Sheet):
             raise InputError(f"{self.path} is not UTF-8 text. Save it again as UTF-8.")
         plain = _plain_columns([row for row in self.head if row.line >= lines[0]], width)
         plain = {at: kinds for at, kinds in plain.items() if at not in as_text}
-        frame = self._frame(text, rows[-1] + 1, range(width), plain)
+        # pandas warns of a column that it finds mixed, which is then read again as text.
+        with warnings.catch_warnings(action="ignore"):
+            frame = self._frame(text, rows[-1] + 1, range(width), plain)
         if others := [at for at, kinds in plain.items() if frame[at].dtype.kind not in kinds]:
             frame[others] = self._frame(text, rows[-1] + 1, others, ())
-        return [
-            column.to_numpy(object if column.dtype == object else float, na_value=np.nan)[rows]
-            for _, column in frame.items()
-        ]
+        del text
+        columns = (frame.pop(at) for at in range(width))
+        return [c.to_numpy(object if c.dtype == object else float)[rows] for c in columns]
 
     def _frame(
         self, text: bytes, rows: int, wanted: Collection[int], plain: Collection[int]
@@ -215,7 +229,6 @@ class DelimitedText(Sheet):
                 keep_default_na=False,
                 skipinitialspace=True,
                 skip_blank_lines=False,
-                low_memory=False,
             )
         except pd.errors.ParserError as error:
             cause = str(error).rpartition("error: ")[2].strip()

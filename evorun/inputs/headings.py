@@ -1,7 +1,8 @@
 """What the name of a column says about it."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
 
 from evorun.errors import InputError, suggest
 from evorun.inputs.cells import folded, text_of
@@ -64,9 +65,17 @@ def plain_name(name: str) -> str:
     return folded(text_of(name)).removeprefix("#").strip()
 
 
-def match_name(wanted: str, names: Sequence[str]) -> str | None:
-    alike = [name for name in names if plain_name(name) == plain_name(wanted)]
-    return wanted if wanted in names else alike[0] if len(alike) == 1 else None
+def match_names(wanted: Iterable[str], names: Collection[str]) -> dict[str, str | None]:
+    """For each that is wanted: the name itself, or else the only one that is like it."""
+    exact, alike = set(names), defaultdict(list)
+    for name in names:
+        alike[plain_name(name)].append(name)
+    found = {name: [name] if name in exact else alike[plain_name(name)] for name in wanted}
+    return {name: own[0] if len(own) == 1 else None for name, own in found.items()}
+
+
+def match_name(wanted: str, names: Collection[str]) -> str | None:
+    return match_names([wanted], names)[wanted]
 
 
 def find_name(wanted: str, names: Sequence[str], owner: str, noun: str = "column") -> str:

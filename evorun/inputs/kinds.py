@@ -18,6 +18,8 @@ from evorun.inputs.times import ORDERS
 
 # A column with no more different cells than this, each repeated, can always be categories.
 FEW = 12
+# A column such as store_id names groups of rows if it has no more codes than this.
+MOST_CODES = 30
 # With this share of times, the other cells are slips.
 MOSTLY_TIMES = 0.8
 _DIGITS = re.compile(r"\d+")
@@ -38,7 +40,8 @@ def counts_rows(values: NDArray[Any]) -> bool:
 def _kind_of_labels(cells: Cells) -> Kind:
     different, filled = cells.given.sum(), cells.counts[cells.given].sum()
     unrepeated = different > max(10, filled // 2) or different == filled > 4
-    return "identifier" if unrepeated else "category"
+    is_key = different > MOST_CODES and headings.names_an_identifier(cells.name)
+    return "identifier" if unrepeated or is_key else "category"
 
 
 def _is_few(cells: Cells) -> bool:

@@ -15,7 +15,7 @@ from evorun.inputs.text import error_at
 
 MAX_NOTE_ROWS = 20
 _UNIT = re.compile(
-    r"[(\[].*[)\]]|[-%]?|°[CF]?|(?:[kMGcmµn]?(?:m|g|s|l|L|A|V|W|N|J|K|Hz|Pa|mol|bar|h)[\d²³^]*/?)+"
+    r"[(\[].*[)\]]|[-%$€£¥]?|°[CF]?|(?:[kMGcmµn]?(?:m|g|s|l|L|A|V|W|N|J|K|Hz|Pa|mol|bar|h)[\d²³^]*/?)+"
     r"|min|sec|deg|rad|rpm|ppm|dB"
 )
 _DIGIT = re.compile(r"\d")
@@ -95,6 +95,11 @@ def _first_data_row(head: list[Row], profile: Profile, sheet: Sheet) -> int:
     return len(head)
 
 
+def _gives_units(row: Row, profile: Profile) -> bool:
+    units = sum(bool(_UNIT.fullmatch(row.text(at))) for at in profile.value_columns)
+    return 2 * units > len(profile.value_columns) and not profile.has_values(row)
+
+
 def _header_above(above: list[Row], profile: Profile, sheet: Sheet) -> tuple[Row | None, int]:
     """The header, and the last line that belongs to it."""
     full = [row for row in above if _is_full(row, profile, sheet) or _counts_columns(row)]
@@ -105,9 +110,11 @@ def _header_above(above: list[Row], profile: Profile, sheet: Sheet) -> tuple[Row
         return short[0] if is_header else None, above[-1].line if above else 0
     # Below a row of words, one that has any number is data with a slip in it.
     *others, last = [row for row in full if not profile.has_values(row)] or full
+    if above[-1].line == last.line + 1 and _gives_units(above[-1], profile):
+        return last, above[-1].line
     if not others or others[-1].line + 1 < last.line or others[-1].filled < last.filled:
         return last, last.line
-    if all(_UNIT.fullmatch(last.text(at)) for at in profile.value_columns):
+    if _gives_units(last, profile):
         return others[-1], last.line
     # With one column of numbers, the lower line may as well be a row with a word in it.
     doubtful = len(profile.value_columns) == 1 < profile.width

@@ -100,9 +100,9 @@ class Sheet(ABC):
         """All rows, without the empty cells at their ends and the empty columns at the left."""
         rows = list(self.rows())
         for row in rows:
-            while not text_of(row.cells[-1]):
+            while len(row.cells) > 1 and not text_of(row.cells[-1]):
                 row.cells.pop()
-        starts = (next(at for at, cell in enumerate(row.cells) if text_of(cell)) for row in rows)
+        starts = (next((at for at, c in enumerate(row.cells) if text_of(c)), 0) for row in rows)
         margin = min(starts, default=0)
         return [Row(row.line, row.cells[margin:]) for row in rows]
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from evorun.errors import InputError
 from evorun.inputs.delimited import DelimitedText
-from evorun.inputs.headings import match_name
+from evorun.inputs.headings import match_name, match_names
 from evorun.inputs.sheet import MAX_COLUMNS, Row, Sheet, are_values
 from evorun.inputs.table import Table, is_workbook, listed, naming, numbers_in, read_sheet, table_in
 from evorun.inputs.text import error_at, read_text
@@ -38,11 +38,13 @@ def _sheet(path: Path, length: int) -> Sheet:
 def designs_in(table: Table, variables: Mapping[str, bool]) -> list[list[Any]]:
     """Each row's values. `variables` says of each whether it is a label, which stays as typed."""
     columns = []
-    for name, is_label in variables.items():
-        if (own := match_name(name, list(table.cells))) is None:
+    for name, own in match_names(variables, table.cells).items():
+        if own is None:
             there = listed(list(table.cells))
             raise InputError(f"{table.path} has no column '{name}'. It has {there}.")
-        columns.append((table.cells[own] if is_label else table.numbers(own).values).tolist())
+        columns.append(
+            (table.cells[own] if variables[name] else table.numbers(own).values).tolist()
+        )
     return [list(values) for values in zip(*columns, strict=True)]
 
 
@@ -109,9 +111,7 @@ def read_designs(path: Path, variables: Mapping[str, bool]) -> Solutions:
     if found := _listed_design(sheet, variables):
         return found
     table = table_in(sheet, is_header=naming(names))
-    if not table.has_header:
-        if len(table.cells) != len(names):
-            problem = f"it has {len(table.cells)} values and no header. Name {listed(names)}"
-            raise error_at(path, table.lines[0], problem)
-        table.rename(names)
+    if not (table.has_header or table.rename(names)):
+        problem = f"it has {len(table.cells)} values and no header. Name {listed(names)}"
+        raise error_at(path, table.lines[0], problem)
     return _by_name(table, variables)

@@ -1,6 +1,7 @@
 """The one reader of users' tables, from text or a workbook, with a type for each column."""
 
 import re
+import weakref
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -16,11 +17,11 @@ from evorun.inputs.cells import number_readings, text_of
 from evorun.inputs.column import Cells, Column, ColumnType, Kind
 from evorun.inputs.dates import possible_orders
 from evorun.inputs.delimited import DelimitedText
-from evorun.inputs.headings import find_name, match_name, names_a_time
+from evorun.inputs.headings import find_name, match_names, names_a_time
 from evorun.inputs.kinds import kind_of, read_column
 from evorun.inputs.labels import category_column
 from evorun.inputs.layout import HeaderTest, Layout, find_layout
-from evorun.inputs.numbers import proven_marks
+from evorun.inputs.numbers import MARKS, evidence_in
 from evorun.inputs.sheet import HEAD_ROWS, Row, Sheet
 from evorun.inputs.text import MAX_DATA_BYTES, error_at, read_text
 from evorun.inputs.times import ENGLISH, time_readings
@@ -42,7 +43,7 @@ def counted(count: int, noun: str) -> str:
 
 def naming(wanted: Collection[str]) -> HeaderTest | None:
     """The test for a header that has all these names."""
-    return (lambda texts: all(match_name(name, texts) for name in wanted)) if wanted else None
+    return (lambda texts: all(match_names(wanted, texts).values())) if wanted else None
 
 
 @dataclass(eq=False)
@@ -55,8 +56,8 @@ class Table:
     cells: dict[str, NDArray[Any]]
     # Where each of them stands in a row of the sheet.
     places: list[int]
-    # Where an unnamed first column stands, if it only numbers the rows.
-    index: int | None
+    # The place and the cells of an unnamed first column, if it only numbers the rows.
+    index: tuple[int, NDArray[Any]] | None
     # From problem.types, by name; None where that key does not apply to the file.
     declared: dict[str, str] | None = None
     # From problem.ignore.
@@ -94,16 +95,23 @@ class Table:
         """A column's name, given it in any letter case or given its position, from 1 or -1."""
         return find_name(wanted, list(self.cells), f"{key}: {self.path}")
 
-    def rename(self, names: Sequence[str]) -> None:
-        self._latest = None
-        new = dict(zip(self.cells, names, strict=True))
+    def rename(self, names: Sequence[str]) -> bool:
+        """Unless they are too many or too few. One more than the columns names the row numbers."""
+        if self.index and len(names) == len(self.cells) + 1:
+            self.places = [self.index[0], *self.places]
+            self.cells = {"": self.index[1]} | self.cells
+            self.index = None
+        if len(names) != len(self.cells):
+            return False
+        new, self._latest = dict(zip(self.cells, names, strict=True)), None
         self.cells = {new[name]: cells for name, cells in self.cells.items()}
         self.declared = self.declared and {new[name]: t for name, t in self.declared.items()}
         self.ignored = {new[name] for name in self.ignored}
+        return True
 
     @cached_property
     def _conventions(self) -> set[str]:
-        found: set[str] = set()
+        found = {MARKS.get(each, each) for each in (self.declared or {}).values()}
         for name in self.names:
             cells = self.cells[name][:HEAD_ROWS].tolist()
             if self.cells[name].dtype != object:
@@ -111,19 +119,22 @@ class Table:
                 continue
             texts = list(map(text_of, cells))
             orders = possible_orders(time_readings(texts, ENGLISH), texts)
-            found |= proven_marks(number_readings(cells)[0]) | set(orders * (len(orders) == 1))
+            found |= evidence_in([cell for cell in cells if isinstance(cell, str)])
+            found |= set(orders) if len(orders) == 1 else set()
         return found | ({"."} if self.assumes_points and "," not in found else set())
 
     def raw(self, name: str) -> Cells:
         # The last is kept, since a column is often asked for its kind and then for its values.
         if not self._latest or self._latest.cells is not self.cells[name]:
+            # A cycle of references would keep the file's text in memory.
+            table = weakref.proxy(self)
             self._latest = Cells(
                 self.path,
                 name,
                 self.cells[name],
                 self.lines,
                 self.sheet.separator,
-                lambda: self._conventions,
+                lambda: table._conventions,
                 self.declared is not None,
             )
         return self._latest
@@ -227,7 +238,7 @@ def table_in(
         raise InputError(f"{sheet.path} has no values.")
     index = None
     if header and not given[places[0]] and len(places) > 1 and _is_index(body[places[0]]):
-        index = places.pop(0)
+        index = places[0], body[places.pop(0)]
     names = [given[at] or f"x{number}" for number, at in enumerate(places, start=1)]
     if header and (twice := [name for name, count in Counter(names).items() if count > 1]):
         raise error_at(sheet.path, header.line, f"two columns are named '{twice[0]}'")

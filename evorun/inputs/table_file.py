@@ -24,7 +24,7 @@ class TableOptions(Settings):
         """Unless `strict`, the table may lack columns that the keys name."""
 
         def found(names: Collection[str], key: str) -> dict[str, str]:
-            there = (n for n in names if strict or match_name(n, list(table.cells)) or n.isdigit())
+            there = (n for n in names if strict or match_name(n, table.cells) or n.isdigit())
             return {name: table.find(name, key) for name in there}
 
         types = self.types or {}
@@ -46,4 +46,4 @@ class TableOptions(Settings):
         """Whether problem.types may be about the column with this name in the header."""
         declared = self.types or {}
         by_place = any(not name or each.lstrip("-").isdigit() for each in declared)
-        return by_place or match_name(name, list(declared)) is not None
+        return by_place or match_name(name, declared) is not None

@@ -7,12 +7,20 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
 from evorun.errors import InputError
 from evorun.inputs.headings import find_name
 from evorun.inputs.sheet import Row, Sheet
 from evorun.inputs.text import check_file_size
+
+COVER_LINES = 20
 
 
 def _cell(value: Any) -> float | str:
@@ -24,9 +32,15 @@ def _cell(value: Any) -> float | str:
     return float(value) if type(value) is int else str(value)
 
 
+def _is_cover(sheet: CalamineSheet) -> bool:
+    """A few lines of text, as before the data of an export."""
+    is_short = sheet.width == 1 and sheet.height < COVER_LINES
+    return is_short and all(isinstance(row[0], str) for row in sheet.to_python())
+
+
 class WorkbookSheet(Sheet):
     def __init__(self, path: Path, wanted: str | None) -> None:
-        """With none wanted, the first visible sheet that holds anything."""
+        """With none wanted, the first visible sheet that holds a table."""
         self.path = path
         try:
             check_file_size(path)
@@ -40,12 +54,18 @@ class WorkbookSheet(Sheet):
         visible = [each.name for each in sheets if each.visible == SheetVisibleEnum.Visible]
         names = [each.name for each in sheets]
         owner = f"problem.sheet: {self.path}"
+        filled = []
         for name in [find_name(wanted, names, owner, "sheet")] if wanted else visible:
             sheet = book.get_sheet_by_name(name, load_merged_cells=False)
-            if sheet.start:
+            filled += [sheet] if sheet.start else []
+            if sheet.start and not _is_cover(sheet):
                 break
         else:
-            raise InputError(f"{self.path} has nothing in {wanted or 'its visible sheets'}.")
+            if not filled:
+                raise InputError(f"{self.path} has nothing in {wanted or 'its visible sheets'}.")
+            sheet = filled[0]
+        assert sheet.start
+        name = sheet.name
         self._cells = np.frompyfunc(_cell, 1, 1)(np.array(sheet.to_python(), object))
         self._first_line = sheet.start[0] + 1
         self._lines = self._first_line + np.flatnonzero((self._cells != "").any(axis=1))

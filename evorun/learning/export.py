@@ -17,10 +17,12 @@ number, a time, or text as it stood in the training file.
 
 from __future__ import annotations
 
+import itertools
 import math
 import re
 import unicodedata
-{time_imports}
+from collections import defaultdict
+
 import numpy as np
 
 COLUMNS = {columns!r}
@@ -106,7 +108,6 @@ def module_text(schema: Schema, needed: list[str], outputs: str) -> str:
     types, inputs = schema.plain()
     has_times = any(feature.measure for feature in schema.features)
     return _MODULE.format(
-        time_imports="from collections import defaultdict\n" * has_times,
         columns=schema.used_columns,
         needed=needed,
         types="\n".join(f"    {name!r}: {own!r}," for name, own in types.items()),

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +12,7 @@ from evorun.compiled import Array
 from evorun.errors import InputError
 from evorun.inputs.cells import EMPTY, UNSEEN, label_places
 from evorun.inputs.column import Column, ColumnType
-from evorun.inputs.headings import match_name
+from evorun.inputs.headings import match_name, match_names, plain_name
 from evorun.inputs.table import Table, counted, listed, naming, read_sheet, table_in
 from evorun.inputs.table_file import TableOptions
 from evorun.learning.model import Model
@@ -30,13 +31,17 @@ class Predictions:
 
 def name_columns(table: Table, schema: Schema, has_target: bool) -> None:
     """A table without a header takes the names of the training table's columns."""
+    # Before models saved their types, the header of some tables was taken for a title.
+    unnamed = [f"x{at + 1}" for at in range(len(schema.columns))]
+    if schema.types is None and schema.columns == unnamed and unnamed[-1] not in table.cells:
+        table.rename(unnamed)
     if table.has_header:
         return
     inputs = [name for name in schema.columns if name != schema.target]
     choices = [schema.columns] if has_target else [schema.columns, inputs, schema.used_columns]
     for names in choices:
-        if len(names) == len(table.cells):
-            return table.rename(names)
+        if table.rename(names):
+            return
     raise InputError(
         f"{table.path} has {len(table.cells)} columns and no header. Name them, or give these in "
         f"order: {listed(choices[-1])}."
@@ -63,7 +68,7 @@ def _in_its_unit(table: Table, name: str, usual: ColumnType) -> Column:
 
 def input_columns(table: Table, types: Mapping[str, ColumnType], key: str) -> dict[str, Column]:
     """The columns of these names, read as a model knows them."""
-    found = {name: match_name(name, list(table.cells)) for name in types}
+    found = match_names(types, table.cells)
     for name in (name for name, own in found.items() if own is None):
         there = listed(list(table.cells))
         raise InputError(f"{key}: {table.path} has no column '{name}'. It has {there}.")
@@ -75,10 +80,10 @@ def read_for(path: Path, schema: Schema, needed: Sequence[str], options: TableOp
     sheet = read_sheet(path, options.sheet, len(needed) <= 1)
     labelled = [name for name, own in schema.input_types.items() if own.kind != "number"]
     labelled += [schema.target] if schema.classes else []
+    plain = set(map(plain_name, labelled))
 
     def as_text(name: str) -> bool:
-        is_label = match_name(name, labelled) is not None or (not name and bool(labelled))
-        return is_label or options.declares(name)
+        return plain_name(name) in plain or (not name and bool(plain)) or options.declares(name)
 
     return table_in(sheet, options.header, naming(needed), as_text)
 
@@ -92,20 +97,27 @@ def _stand_in(schema: Schema, name: str) -> str:
     return f"'{(marked + others)[0]}'" if marked or others else "the commonest category"
 
 
+def _unknown_labels(values: Array, labels: list[str]) -> tuple[int, list[str]]:
+    """How many cells are missing, and each label that is not among these, with its count."""
+    counts = Counter(values.tolist()).most_common()
+    places = label_places(np.array([label for label, _ in counts], object), labels)
+    empty = sum(count for _, count in compress(counts, places == EMPTY))
+    unseen = compress(counts, places == UNSEEN)
+    return empty, [f"'{label}' ({counted(count, 'row')})" for label, count in unseen]
+
+
 def cell_notes(schema: Schema, columns: dict[str, Column], rows: Array | slice) -> Iterator[str]:
     """Of the cells that were filled in, and of the categories that no training row had."""
     filled = []
     for name, column in columns.items():
         values, labels = column.values[rows], schema.input_types[name].labels
-        places = label_places(values, labels) if labels else np.where(np.isnan(values), EMPTY, 0)
-        if count := int((places == EMPTY).sum()):
-            filled.append(f"{count:,} in '{name}' (as {_stand_in(schema, name)})")
+        empty, unseen = _unknown_labels(values, labels) if labels else (np.isnan(values).sum(), [])
+        if empty:
+            filled.append(f"{empty:,} in '{name}' (as {_stand_in(schema, name)})")
         # A model without saved types knows only one of two categories.
-        if schema.types and (places == UNSEEN).any():
-            unseen = Counter(values[places == UNSEEN].tolist()).most_common()
-            named = listed([f"'{label}' ({counted(count, 'row')})" for label, count in unseen])
+        if unseen and schema.types:
             taken = f"'{labels[0]}'" if labels and len(labels) == 2 else "none of the known ones"
-            yield f"Unseen categories in '{name}', which are taken as {taken}: {named}."
+            yield f"Unseen categories in '{name}', which are taken as {taken}: {listed(unseen)}."
     if filled:
         yield f"Missing cells are filled in: {listed(filled)}."
 
@@ -125,10 +137,12 @@ def _from_columns(model: Model, table: Table) -> Predictions:
 def _from_series(model: Model, table: Table, lags: list[int]) -> Predictions:
     """Each row gets the forecast that is made from it."""
     schema, types = model.table, model.table.types or {}
-    if not table.has_header and len(schema.columns) == len(table.cells):
+    if not table.has_header:
         table.rename(schema.columns)
     names = list(table.cells)
-    by_name = len(names) > 1 and (table.has_header or schema.target in names)
+    # The series of a file without a header is called x.
+    is_last = schema.target not in names and (schema.target == "x" or not table.has_header)
+    by_name = len(names) > 1 and not is_last
     name = table.find(schema.target if by_name else "-1", "predict")
     values = _in_its_unit(table, name, types.get(schema.target, ColumnType(kind="number"))).values
     chosen = match_name(schema.time[0], names) if schema.time else None

@@ -8,6 +8,8 @@ from pydantic import Field
 
 from evorun.compiled import Array
 from evorun.errors import InputError
+from evorun.inputs.column import Column
+from evorun.inputs.table import Table
 from evorun.inputs.table_file import TableOptions
 from evorun.learning.model import MODEL_FILE
 from evorun.learning.schema import Schema
@@ -43,6 +45,11 @@ def check_size(rows: int, inputs: int) -> None:
         raise InputError(
             f"{rows:,} rows of {inputs:,} inputs are past the limit of {MAX_CELLS:,} values."
         )
+
+
+def check_filled(table: Table, target: Column) -> None:
+    if target.missing.all():
+        raise InputError(f"{table.path}: '{target.name}' is empty. Choose another problem.target.")
 
 
 def check_varies(targets: Array, name: str) -> None:

@@ -9,6 +9,7 @@ from evorun.problems.learning.base import (
     PicturedTask,
     Split,
     TableReader,
+    check_filled,
     check_size,
     check_varies,
     split_rows,
@@ -159,10 +160,12 @@ class Series(TableReader, Forecast):
     def source(self) -> Source:
         table = self.read_table(self.file, [self.target, self.time], self.time is None)
         table.assumes_points = self.recorded is not None
-        name = table.find(self.target or table.last_name, "problem.target")
+        numeric = (name for name in reversed(table.names) if table.kind(name) == "number")
+        name = table.find(self.target or next(numeric, table.last_name), "problem.target")
         if not self.recorded:
             self._refuse_split_decimals(table)
         column = table.column(name, ColumnType(kind="number"))
+        check_filled(table, column)
         axis = self._axis(table, name)
         order = time_order(table, axis, column.values)
         timeline, spacing = without_gaps(column.values[order]), None

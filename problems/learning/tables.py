@@ -9,6 +9,7 @@ from evorun.problems.learning.base import (
     PicturedTask,
     Split,
     TableReader,
+    check_filled,
     check_size,
     check_varies,
     split_rows,
@@ -70,7 +71,7 @@ class TableTask(TableReader, PicturedTask):
     def table(self) -> Table:
         table = self.read_table(self.file, [self.target])
         table.assumes_points = self.recorded is not None
-        if self.recorded and len(self.recorded.columns) == len(table.cells):
+        if self.recorded:
             table.rename(self.recorded.columns)
         return table
 
@@ -160,6 +161,7 @@ class TableTask(TableReader, PicturedTask):
         table = self.table()
         wanted = self.recorded.target if self.recorded else self.target or table.last_name
         target = self._target(table, table.find(wanted, "problem.target"))
+        check_filled(table, target)
         parts = self._split(np.flatnonzero(~target.missing))
         if schema := self.recorded:
             inputs = _Inputs(input_columns(table, schema.input_types, "problem.file"))

@@ -14,7 +14,7 @@ from evorun.problems.own.outcome import Outcome
 
 from evorun.inputs.cells import text_of
 from evorun.inputs.column import ColumnType
-from evorun.inputs.headings import match_name
+from evorun.inputs.headings import match_names
 from evorun.inputs.solutions import designs_in
 from evorun.inputs.table import Table, listed, naming, read_sheet, table_in
 from evorun.inputs.text import MAX_DATA_BYTES, error_at
@@ -67,7 +67,7 @@ def read_journal(
     wanted = [*variables, *objectives]
     sheet = read_sheet(path, max_bytes=math.inf if is_own else MAX_DATA_BYTES)
     table = table_in(sheet, is_header=naming(wanted), ragged=True)
-    names = {name: match_name(name, list(table.cells)) for name in (*BEFORE, *wanted, *AFTER)}
+    names = match_names((*BEFORE, *wanted, *AFTER), table.cells)
     if not (table.has_header and all(map(names.get, wanted))):
         raise error_at(path, 1, f"no header names all of {listed(wanted)}")
     table.assumes_points = all(map(names.get, BEFORE + AFTER))

@@ -47,7 +47,7 @@ def _label_column(header: list[str], sample: list[Row]) -> int | None:
         matching = _counts_upwards(names) and names[:3] == [row.cells[0] for row in sample[:3]]
         return 0 if matching else None
     named = set(_folded(header)) - {""}
-    for column in range(len(header)):
+    for column in range(len(header) + 1):
         if len(named & {*_folded([row.text(column) for row in sample])}) >= 2:
             return column
     return None
@@ -60,6 +60,7 @@ def _labelled_both_ways(
     if (column := _label_column(header.cells, body[:SAMPLED_ROWS])) is None:
         return None
     labels, cells = _folded([row.text(column) for row in body]), header.cells
+    cells = cells + [""] * (column == len(cells))
     lacks_corner = column == 0 and cells[0] not in cells[1:] and _folded(cells)[0] in labels
     named = {at: name for at, name in enumerate([""] * lacks_corner + cells) if at != column}
     # A column of remarks has neither a row nor distances.
@@ -100,8 +101,9 @@ def _locate(path: Path, rows: list[Row]) -> tuple[list[str] | None, list[Row]] |
     widest = max((len(row.cells) for row in rows), default=0)
     for at in range(min(MAX_TITLE_ROWS, len(rows) - 2)):
         cells = rows[at].cells
-        # Names and then a number are a stop or a leg, and no header comes after one.
-        if len(cells) == widest and is_number(cells[-1]) and not _is_distance(cells[1 % widest]):
+        # Two names and a number are a leg, and no header comes after one.
+        numbers, words = sum(map(is_number, cells)), sum(not _is_distance(c) for c in cells)
+        if len(cells) == widest and numbers and words > 1:
             break
         if len(cells) >= widest - 1 and (
             found := _labelled_both_ways(path, rows[at], rows[at + 1 :])

@@ -74,7 +74,7 @@ def predict(words: list[str]) -> int:
     else:
         answers = np.where(undefined, "", found.values.astype(object))
     names = [f"{name}_given" if name == "prediction" else name for name in table.cells]
-    index = [] if table.index is None else [table.index]
+    index = [] if table.index is None else [table.index[0]]
     sys.stdout.write(csv_text([[*[""] * len(index), *names, "prediction"]]))
     rows = _rows_as_typed(table, index + table.places, found.rows)
     for start in range(0, len(answers), PRINTED_ROWS):
