@@ -206,18 +206,18 @@ class DelimitedText(Sheet):
         with warnings.catch_warnings(action="ignore"):
             frame = self._frame(text, rows[-1] + 1, range(width), plain)
         if others := [at for at, kinds in plain.items() if frame[at].dtype.kind not in kinds]:
-            frame[others] = self._frame(text, rows[-1] + 1, others, ())
+            frame |= self._frame(text, rows[-1] + 1, others, ())
         del text
         columns = (frame.pop(at) for at in range(width))
         return [c.to_numpy(object if c.dtype == object else float)[rows] for c in columns]
 
     def _frame(
         self, text: bytes, rows: int, wanted: Collection[int], plain: Collection[int]
-    ) -> Any:
+    ) -> dict[int, Any]:
         import pandas as pd  # Slow, and a file of starting solutions seldom needs it.
 
         try:
-            return pd.read_csv(
+            frame = pd.read_csv(
                 io.BytesIO(text),
                 sep=self.separator,
                 header=None,
@@ -234,3 +234,4 @@ class DelimitedText(Sheet):
             cause = str(error).rpartition("error: ")[2].strip()
             message = f"{self.path} is not a table: {cause}. Is a quote left open?"
             raise InputError(message) from error
+        return dict(frame.items())

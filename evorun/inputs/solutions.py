@@ -42,9 +42,8 @@ def designs_in(table: Table, variables: Mapping[str, bool]) -> list[list[Any]]:
         if own is None:
             there = listed(list(table.cells))
             raise InputError(f"{table.path} has no column '{name}'. It has {there}.")
-        columns.append(
-            (table.cells[own] if variables[name] else table.numbers(own).values).tolist()
-        )
+        values = table.cells[own] if variables[name] else table.numbers(own).values
+        columns.append(values.tolist())
     return [list(values) for values in zip(*columns, strict=True)]
 
 
