@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from evorun.inputs.cells import text_of
 from evorun.inputs.column import Cells, Column, ColumnType
-from evorun.inputs.times import DAY, ENGLISH, ORDERS, WORD, time_readings
+from evorun.inputs.times import DAY, ENGLISH, ORDERS, WORD, time_readings, with_separators
 
 _LANGUAGES = "de de_AT fr es it pt nl sv da nb fi pl cs hu ro tr ru uk el id"
 # Months and weekdays, in full and cut short.
@@ -96,18 +96,17 @@ def _order(cells: Cells, readings: dict[str, NDArray[Any]], usual: str | None) -
 def time_column(cells: Cells, declared: str | None, usual: ColumnType | None) -> Column:
     sample = list(map(text_of, cells.sample))
     words = foreign_words(sample) or (usual and usual.words) or {}
-    # A bare year stands for its first day.
-    years = all(re.fullmatch(r"\d{4}", text) for text in sample)
-    texts = [f"{text}-1" for text in cells.texts] if years else cells.texts
-    readings = time_readings(texts, ENGLISH | words)
     usual_order = usual.date_order if usual else None
+    texts = with_separators(cells.texts, declared in ORDERS or bool(usual_order))
+    readings = time_readings(texts, ENGLISH | words)
     order = declared if declared in ORDERS else _order(cells, readings, usual_order)
     values = readings[order or "year_first"]
     if (unread := cells.given & np.isnan(values)).any():
         way = f" with the {order.replace('_', ' ')}" if order else ""
         raise cells.error(unread, f"is no date or time{way}", "category", "identifier")
     times = np.sort(values[cells.given])
-    if np.diff(times).max(initial=0) > LONGEST_PAUSE and not re.search(r"\d{4}", sample[0]):
+    has_centuries = re.search(r"\d{4}", texts[cells.given.argmax()])
+    if np.diff(times).max(initial=0) > LONGEST_PAUSE and not has_centuries:
         raise cells.error(values == times[-1], "may lie in another century; write years in full")
     dateless = all(re.match(r"\d+(:| ?[aApP][.mM])", text) for text in sample[:20]) and bool(
         times.max(initial=0) < 30 * DAY

@@ -16,7 +16,8 @@ TIME_PARTS = {
     "hour": "hour hr stunde heure hora 时",
     "minute": "minute min",
 }
-_TIME = "date time timestamp datetime period week epoch datum zeit fecha temps дата 日期 时间 日付"
+_DATE = "date timestamp datetime datum fecha дата 日期 日付"
+_TIME = "time period week epoch zeit temps 时间"
 _CODE = "id uid uuid guid code zip zipcode postcode plz sku isbn 编号"
 _SERIAL = "ref reference serial key ticket invoice phone"
 _NUMBER = "no nr num number # 号"
@@ -41,7 +42,12 @@ def time_part(name: str) -> str | None:
 def names_a_time(name: str) -> bool:
     words = words_of(name)
     calendar = (TIME_PARTS[part] for part in ("year", "quarter", "month", "day"))
-    return name == "t" or ("per" not in words and _has(words[-1:] + words[:1], _TIME, *calendar))
+    ends = words[:1] + words[-1:]
+    return name == "t" or ("per" not in words and _has(ends, _DATE, _TIME, *calendar))
+
+
+def names_a_date(name: str) -> bool:
+    return _has(words_of(name), _DATE)
 
 
 def names_a_code(name: str) -> bool:

@@ -14,7 +14,7 @@ from evorun.inputs.column import Cells, Column, ColumnType, Kind
 from evorun.inputs.dates import foreign_words, share_of_times, time_column
 from evorun.inputs.labels import category_column
 from evorun.inputs.numbers import MARKS, number_column
-from evorun.inputs.times import ORDERS
+from evorun.inputs.times import ORDERS, with_separators
 
 # A column with no more different cells than this, each repeated, can always be categories.
 FEW = 12
@@ -54,6 +54,8 @@ def _kind_of_numbers(cells: Cells, texts: list[str]) -> Kind:
     as_month = headings.names_a_time(name) or any(text[0] == "0" for text in texts)
     dates = (_PACKED_DATE, _MONTH_AS_NUMBER) if as_month else (_PACKED_DATE,)
     if any(all(map(date.fullmatch, texts)) for date in dates) and share_of_times(texts, {}) == 1:
+        return "time"
+    if headings.names_a_date(name) and share_of_times(with_separators(texts), {}) == 1:
         return "time"
     if not all(map(_DIGITS.fullmatch, texts)):
         return "number"

@@ -2,7 +2,7 @@
 
 import re
 import weakref
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -192,8 +192,11 @@ class Table:
         reasons |= {name: "problem.ignore" for name in self.cells if name in self.ignored}
         for name in (column.name for column in used):
             reasons.pop(name, None)
-        if reasons := reasons | dict(left_out or {}):
-            notes.append(f"Left out: {listed([f'{n} ({why})' for n, why in reasons.items()])}.")
+        grouped = defaultdict(list)
+        for name, reason in (reasons | dict(left_out or {})).items():
+            grouped[reason].append(name)
+        if groups := [f"{listed(names)} ({reason})" for reason, names in grouped.items()]:
+            notes.append(f"Left out: {'; '.join(groups)}.")
         return notes
 
 

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from evorun.inputs.cells import by_shape
+from evorun.inputs.cells import NO_VALUE, by_shape
 
 # What the three numbers of a date such as 01/02/03 can be.
 ORDERS = {
@@ -129,3 +129,14 @@ def time_readings(texts: list[str], words: Mapping[str, int]) -> dict[str, NDArr
             field |= zip(names, (field["first"], field["middle"], field["last"]), strict=True)
             readings[order][rows] = seconds_of(field)
     return readings
+
+
+def with_separators(texts: list[str], has_days: bool = False) -> list[str]:
+    """For a column of bare digits: four are a year, and six are a month or else a day."""
+    lengths = {len(text) if text.isdigit() else 0 for text in texts[:1000] if text not in NO_VALUE}
+    months = (re.fullmatch(r"(19|20)\d\d(0[1-9]|1[0-2])", text) for text in texts if text.isdigit())
+    # Days that were saved as numbers have lost their leading zeros.
+    if (has_days and lengths <= {3, 4, 5, 6}) or (lengths == {6} and not all(months)):
+        days = (text.zfill(6) if text.isdigit() else "" for text in texts)
+        return [day and f"{day[:2]}-{day[2:4]}-{day[4:]}" for day in days]
+    return [f"{text}-1" for text in texts] if lengths == {4} else texts

@@ -72,8 +72,8 @@ def _column(name, cells):
         for unit in set(units) - {{"", own.get("unit")}} if "unit" in own else ():
             raise ValueError(f"{{name}} is in {{unit}}, but was in {{own['unit'] or 'no unit'}}")
     else:
-        readings = time_readings(texts, ENGLISH | own.get("words", {{}}))
-        usual = own.get("date_order")
+        usual, words = own.get("date_order"), ENGLISH | own.get("words", {{}})
+        readings = time_readings(with_separators(texts, bool(usual)), words)
     given = np.array([text not in NO_VALUE for text in texts], bool)
     whole = {{way: values for way, values in readings.items() if np.isfinite(values[given]).all()}}
     if usual in whole:

@@ -10,11 +10,13 @@ from evorun.errors import InputError
 from evorun.inputs.cells import folded, text_of
 from evorun.inputs.column import Column, ColumnType
 from evorun.inputs.dates import foreign_words
-from evorun.inputs.headings import TIME_PARTS, names_a_time, time_part
+from evorun.inputs.headings import TIME_PARTS, names_a_date, names_a_time, time_part
 from evorun.inputs.table import Table
 from evorun.inputs.times import DAY, ENGLISH, seconds_of
 
 _LIKE_A_DATE = re.compile(r"(?<!\d)(19|20)\d\d(?!\d)|\d[-/.]\d\d?[-/.]\d|\d:\d\d")
+# A spreadsheet's days, and Unix's seconds and milliseconds: their range, 1970, and their unit.
+_DATES_AS_NUMBERS = ((10_000, 70_000, 25_569, DAY), (1e8, 5e9, 0, 1), (1e11, 5e12, 0, 1e-3))
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,15 +32,16 @@ class TimeAxis:
 
 
 def _alone(column: Column) -> TimeAxis:
-    times, is_time = column.values, column.type.kind == "time"
-    if column.type.dateless:
+    times, known = column.values, ~column.missing
+    if column.type.dateless and times[known].max(initial=0) <= DAY:
         # A clock that jumps by most of a day has passed midnight.
-        known = ~np.isnan(times)
         times = times.copy()
-        times[known] = (
-            np.unwrap(times[known], period=DAY) if times[known].max() <= DAY else (times[known])
-        )
-    return TimeAxis([column], times, is_time)
+        times[known] = np.unwrap(times[known], period=DAY)
+    if column.type.kind == "number" and names_a_date(column.name):
+        for low, high, origin, seconds in _DATES_AS_NUMBERS:
+            if ((times[known] > low) & (times[known] < high)).all():
+                return TimeAxis([column], (times - origin) * seconds, True)
+    return TimeAxis([column], times, column.type.kind == "time")
 
 
 def _part(table: Table, name: str) -> Column:
@@ -84,15 +87,18 @@ def _with_time_of_day(table: Table, date: Column, names: list[str]) -> TimeAxis:
 
 def _is_steady(values: Array) -> bool:
     steps = np.diff(values[~np.isnan(values)])
-    return bool((steps > 0).all() or (steps < 0).all())
+    one_way = (steps >= 0).all() or (steps <= 0).all()
+    return bool(one_way and 2 * np.count_nonzero(steps) > len(steps))
 
 
 def _counting_time(table: Table, names: list[str]) -> TimeAxis | None:
-    """Numbers are times only if their name says so, and they are years or only rise or fall."""
+    """Numbers are times only if their name says so, and they are dates or only rise or fall."""
     for name in filter(names_a_time, names):
         if table.kind(name) == "number":
             column = table.column(name)
-            if time_part(name) == "year" or _is_steady(column.values):
+            is_dated = time_part(name) == "year" or names_a_date(name)
+            varies = len(np.unique(column.values)) > 2
+            if varies and (is_dated or _is_steady(column.values)):
                 return _alone(column)
     return None
 
@@ -104,9 +110,9 @@ def _refuse_unread_dates(table: Table, names: list[str]) -> None:
         cells = table.raw(name)
         texts = list(map(text_of, cells.sample))
         is_dated = 2 * sum(bool(_LIKE_A_DATE.search(text)) for text in texts) > len(texts)
-        has_digits = any(re.search(r"\d", text) for text in texts)
+        could_order = time_part(name) == "month" or any(re.search(r"\d", t) for t in texts)
         if len(set(texts)) > 1 and (
-            (is_dated and kind == "identifier") or (names_a_time(name) and has_digits)
+            (is_dated and kind == "identifier") or (names_a_time(name) and could_order)
         ):
             raise cells.error(
                 cells.given,

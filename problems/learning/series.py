@@ -173,7 +173,7 @@ class Series(TableReader, Forecast):
             spacing = even_spacing(table, axis, order)
             timeline = Timeline(timeline.values, spacing.places(axis.times[order]))
         used = [*(axis.columns if axis else ()), column]
-        notes = table.notes(used, dict.fromkeys(table.unused(used), "no part of the series"))
+        notes = table.notes(used, dict.fromkeys(table.unused(used), "not needed"))
         by = f"the order of '{', '.join(axis.names)}'" if axis else "the file's order"
         steps = f", at steps of {spacing}" if spacing else ""
         notes.append(f"The series is '{name}', in {by}{steps}.")

@@ -45,7 +45,7 @@ class _Inputs:
         name, own = column.name, column.type
         known = column.values[training[~column.missing[training]]]
         if own.kind == "identifier" or not len(known):
-            self.left_out[name] = "an identifier" if len(known) else "empty in the training rows"
+            self.left_out[name] = "identifiers" if len(known) else "empty in the training rows"
             return
         if own.kind == "category":
             counts = Counter(known.tolist())

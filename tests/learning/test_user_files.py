@@ -67,6 +67,19 @@ def test_times_give_elapsed_time_and_the_cycles_that_they_span(evorun):
     assert names[-2:] == ["day_sin_year", "day_cos_year"]
 
 
+@pytest.mark.parametrize("form", ["%y%m%d", "%Y%m", "%Y", "%d. %b %Y", "%I:%M %p"])
+def test_the_module_reads_times_as_the_run_did(evorun, form):
+    times = pd.date_range("1981-01-13", periods=40, freq="577777min")
+    german = {"Mar": "Mär", "May": "Mai", "Oct": "Okt", "Dec": "Dez"}
+    frame = saved(
+        date=pd.Series(times.strftime(form)).replace(german, regex=True), y=np.arange(40) ** 2
+    )
+    evorun(f"problem=regression {QUICK} algorithm=de termination.evaluations=50")
+    assert "Times: date" in " ".join(summary("run")["notes"])
+    exported = module_in("run/best/model.py")["predict"](frame)
+    np.testing.assert_allclose(exported, predicted(evorun, "t.csv"))
+
+
 def test_row_numbers_and_identifiers_are_no_inputs_unless_declared(evorun, chance):
     ref = [f"QX {n}" if n % 9 == 0 else n for n in chance.permutation(60) + 1000]
     saved(lauf=range(1, 61), ref=ref, a=chance.random(60), won=[0] * 30 + [1] * 30)
@@ -75,7 +88,7 @@ def test_row_numbers_and_identifiers_are_no_inputs_unless_declared(evorun, chanc
     assert task_of(f"{words} problem.types.lauf=number").data.schema.names == ["lauf", "a"]
     shown = evorun(f"{words} --dry-run").out
     assert "60 rows below the header in line 1" in shown
-    assert "Left out: lauf (row numbers), ref (an identifier)." in shown
+    assert "Left out: lauf (row numbers); ref (identifiers)." in shown
     assert not Path("outputs").exists()
     assert "Left out: lauf" in evorun(f"{words} repeats=2 termination.evaluations=20 output=s").out
     assert "Left out: lauf" in Path("s/report/index.html").read_text()

@@ -46,13 +46,15 @@ def count_work(sweep: Sweep) -> None:
             if summary["status"] != "completed":
                 evaluations += max(0, (budget or 0) - summary["evaluations"])
                 unbounded += budget is None
-    print_notes(note for combination in planned for note in combination.plan.notes)
     total, done, new = statuses.total(), statuses["completed"], statuses["waiting"]
     configurations = len({combination.plan.fingerprint for combination in planned})
     print(f"{total:,} run(s) of {configurations:,} configuration(s).")
     print(f"{done:,} finished, {total - done - new:,} to continue, {new:,} to start.")
     clocked = f", and {unbounded:,} run(s) that only the clock limits" if unbounded else ""
     print(f"Up to about {evaluations:,} evaluations are left{clocked}. Nothing was run.")
+    if notes := [note for combination in planned for note in combination.plan.notes]:
+        print()
+        print_notes(notes)
 
 
 def _run_alone(path: Path, combination: Combination, launcher: Launcher) -> Outcome:
