@@ -25,16 +25,16 @@ def tables():
     yield "An identifier, a time and 4 numbers", pandas.concat([orders, few], axis=1), {}
 
 
-def main(program=EVORUN):
+def main():
     rows = []
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "table.csv")
         for name, table, form in tables():
             table.to_csv(path, index=False, **form)
             commands = (
-                [*program, "problem=regression", f"problem.file={path}", "--dry-run"],
+                [*EVORUN, "problem=regression", f"problem.file={path}", "--dry-run"],
                 [sys.executable, "-c", f"import pandas; pandas.read_csv({str(path)!r}, **{form})"],
             )
-            best = [min(measure(command) for _ in range(3)) for command in commands]
-            rows.append([name, *(f"{seconds:.1f} s, {peak:.0f} MB" for seconds, peak in best)])
-    print_table("Reading", ["Table", "evorun --dry-run", "pandas.read_csv"], rows)
+            (seconds, peak), (peer, _) = (min(measure(c) for _ in range(3)) for c in commands)
+            rows.append([name, f"{seconds:.1f}", f"{peak:.0f}", f"{peer:.1f}"])
+    print_table("Reading", ["Table", "evorun (s)", "Peak MB", "pandas.read_csv (s)"], rows)
