@@ -18,6 +18,7 @@ output: null  # null is a new folder under outputs/
 data: .  # the folder of the public data files that packaged experiments name
 report: true  # write the HTML report and pictures at the end
 fail_fast: false  # stop a study at its first failed run
+accept_changes: false  # build on earlier results, though the objective or your code has changed
 trace: null  # a generation whose breeding is explained step by step, in trace.txt
 
 # Schema statistics, for bit genomes. With nothing chosen: all 27 over the first three bits.

@@ -8,13 +8,18 @@ import re
 import sys
 import traceback
 from collections.abc import Iterator
+from importlib.machinery import PathFinder
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 from evorun.errors import InputError
+from evorun.user_imports import imported_by, own_modules
 
 _IN_A_FILE = re.compile(r"(.+\.py)(?::(\w+))?", re.DOTALL)
+_PREFIX = "evorun_file_"
+# The user's own modules that loaded code imports, with the file and its state at that time.
+_imported: dict[str, tuple[Path, tuple[int, int] | None]] = {}
 
 
 def file_and_name(reference: Any) -> tuple[Path, str | None] | None:
@@ -27,6 +32,41 @@ def absolute(reference: str) -> str:
     if (found := file_and_name(reference)) is None:
         return reference
     return f"{found[0].resolve()}{':' * bool(found[1])}{found[1] or ''}"
+
+
+def imports_of(reference: str) -> dict[str, Path]:
+    """The user's own modules that this code needs, by their names."""
+    if found := file_and_name(reference):
+        return imported_by(found[0].resolve()) if found[0].is_file() else {}
+    return own_modules([reference.partition(":")[0]], Path.cwd())
+
+
+def _state_of(path: Path) -> tuple[int, int] | None:
+    return (path.stat().st_mtime_ns, path.stat().st_size) if path.is_file() else None
+
+
+def _forget_edited_modules() -> None:
+    """Python would go on with the old code, in a notebook that calls evorun again after an edit."""
+    if any(_state_of(path) != state for path, state in _imported.values()):
+        for name in [*_imported, *(name for name in sys.modules if name.startswith(_PREFIX))]:
+            sys.modules.pop(name, None)
+        _imported.clear()
+
+
+def _make_room(reference: str, folder: Path) -> None:
+    """Two projects in one sweep may each have a module of the same name."""
+    sys.path += [] if str(folder) in sys.path else [str(folder)]
+    for name, path in imports_of(reference).items():
+        if _imported.get(name, (path,))[0] != path:
+            sys.modules.pop(name, None)
+        first = None if "." in name else PathFinder.find_spec(name)
+        if first and first.origin and Path(first.origin).resolve() != path:
+            sys.path.insert(0, str(folder))
+
+
+def _remember_imports(reference: str) -> None:
+    """Afterwards, since the code may add to the search path."""
+    _imported.update({name: (p, _state_of(p)) for name, p in imports_of(reference).items()})
 
 
 @contextlib.contextmanager
@@ -49,17 +89,19 @@ def load_module(path: Path) -> ModuleType:
     if not path.is_file():
         raise InputError(f"There is no file at {path.resolve()}.")
     path, source = path.resolve(), path.read_bytes()
-    name = f"evorun_file_{hashlib.sha256(bytes(path) + source).hexdigest()[:16]}"
+    name = _PREFIX + hashlib.sha256(bytes(path) + source).hexdigest()[:16]
+    _forget_edited_modules()
     if name not in sys.modules:
         module = sys.modules[name] = ModuleType(name)
         module.__file__ = str(path)
-        sys.path += [] if str(path.parent) in sys.path else [str(path.parent)]
+        _make_room(str(path), path.parent)
         try:
             with shielded():
                 exec(compile(source, path, "exec"), vars(module))
         except (Exception, SystemExit) as error:
             del sys.modules[name]
             raise _failure(error, path) from error
+        _remember_imports(str(path))
     return sys.modules[name]
 
 
@@ -67,12 +109,14 @@ def load_function(reference: str) -> Any:
     if found := file_and_name(reference):
         function = getattr(load_module(found[0]), found[1] or "", None)
     else:
-        sys.path += [] if str(Path.cwd()) in sys.path else [str(Path.cwd())]
+        _forget_edited_modules()
+        _make_room(reference, Path.cwd())
         try:
             with shielded():
                 function = pkgutil.resolve_name(reference)
         except Exception as error:
             raise _failure(error, reference) from error
+        _remember_imports(reference)
     if not callable(function):
         raise InputError(f"{reference} is not a function. Write it as FILE.py:NAME or MODULE:NAME.")
     return function

@@ -22,5 +22,6 @@ precheck: null  # FILE.py:NAME of cheap constraints; a design that breaks one is
 timeout: null  # seconds for one call
 retries: 1  # of a costly call that fails
 max_failures: 50  # designs in a row before the run stops
-record_file: null  # an earlier evaluations.csv: its best start the search, and none is paid for again
+record_file: null  # an earlier evaluations.csv: its best start the search, and only the very best is called again
+depends_on: null  # further files or folders that decide its scores; a change in one is noticed
 cluster: null  # the address of a Dask scheduler

@@ -1,9 +1,10 @@
 """What makes a study's comparisons unfair or incomplete."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 
 from evorun.analysis.study import Cell, Study
+from evorun.records.study import Summary
 
 NAMED = 4
 
@@ -32,6 +33,22 @@ def _unequal_budgets(study: Study) -> Iterator[str]:
             yield f"on {problem}, {second} had {other} and {first} had {one}"
 
 
+def made_with(summary: Summary) -> dict[str, str]:
+    """All that can change the last digits of a result, and with them the course of a search."""
+    processor = {"the processor": summary["processor"]} if "processor" in summary else {}
+    return dict(summary["versions"]) | processor
+
+
+def _mixed_makers(study: Study) -> Iterator[str]:
+    counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for run in (run for cell in study.cells for run in cell.runs):
+        for what, by in made_with(run.summary).items():
+            counts[what][by] += 1
+    for what, runs in counts.items():
+        if len(runs) > 1:
+            yield f"{what} " + " and ".join(f"{by} ({count:,})" for by, count in runs.items())
+
+
 def cautions(study: Study) -> Iterator[str]:
     if unequal := list(_unequal_budgets(study)):
         more = f", and likewise on {len(unequal) - 1} more problem(s)" * (len(unequal) > 1)
@@ -56,5 +73,5 @@ def cautions(study: Study) -> Iterator[str]:
         yield f"{infeasible:,} run(s) found nothing feasible, and rank below all that did."
     if any("reference_point" in run.summary["metrics"] for run in study.runs):
         yield "Hypervolumes cannot be compared: each run chose its own problem.reference. Set it."
-    if len({str(run.summary["versions"]) for cell in study.cells for run in cell.runs}) > 1:
-        yield "The runs were made with different versions of evorun or of its libraries."
+    if mixed := "; ".join(_mixed_makers(study)):
+        yield f"The runs were made with different versions or processors: {mixed}."

@@ -11,7 +11,7 @@ import numpy as np
 from evorun.analysis.frames import Results, load
 from evorun.cli.commands import run as command
 from evorun.cli.experiment_file import load_experiment
-from evorun.cli.layers import is_path_key
+from evorun.cli.layers import DEPENDS_ON, is_path_key
 from evorun.cli.overrides import parse_overrides
 from evorun.cli.sweep import plan_sweep
 from evorun.errors import InputError
@@ -40,6 +40,8 @@ def run(*words: str | PathLike[str] | Mapping[str, Any], **settings: Any) -> Res
     for word in (*words, settings):
         if isinstance(word, Mapping):
             plain = {key: _plain(key, value) for key, value in word.items()}
+            # These files are one setting, and no sweep.
+            plain |= {DEPENDS_ON: [plain[DEPENDS_ON]]} if DEPENDS_ON in plain else {}
             overrides |= {k: v if isinstance(v, list) else [v] for k, v in plain.items()}
         elif isinstance(word, str) and "=" in word and not Path(word[:255]).is_file():
             overrides |= parse_overrides([word], multirun=True)
@@ -50,7 +52,7 @@ def run(*words: str | PathLike[str] | Mapping[str, Any], **settings: Any) -> Res
     for key in [key for key, values in overrides.items() if not values]:
         raise InputError(f"{key} has no values to sweep over.")
     sweep = plan_sweep(load_experiment(files[0]) if files else {}, overrides)
-    outcome = command.run(sweep, multirun=False)
+    outcome = command.run(sweep, multirun=False, file=files[0] if files else None)
     if outcome.status > 128:
         # The checkpoints are written, so the signal can now have its usual effect.
         signal.raise_signal(outcome.status - 128)

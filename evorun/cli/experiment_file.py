@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from evorun import registry
-from evorun.cli.layers import LAUNCHER, Layer, is_path_key, layer_of, overlay, section
+from evorun.cli.layers import DEPENDS_ON, LAUNCHER, Layer, is_path_key, layer_of, overlay, section
 from evorun.errors import InputError
 from evorun.inputs.yaml_file import read_yaml
 from evorun.records.folder import literal
@@ -25,7 +25,7 @@ def _anchored(folder: Path, key: str, value: Any) -> Any:
         return {name: _anchored(folder, f"{key}.{name}", item) for name, item in value.items()}
     is_argument = key == "problem.command" and os.path.isfile(folder / str(value))  # noqa: PTH113
     if (
-        not (is_path_key(key) or is_argument or file_and_name(value))
+        not (is_path_key(key) or key == DEPENDS_ON or is_argument or file_and_name(value))
         or value is None
         or str(value).startswith(("~", "${"))
     ):

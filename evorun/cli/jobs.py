@@ -11,6 +11,7 @@ from evorun.cli.plan import LoadedProblems, Plan, make_plan
 from evorun.engine.run import Monitor, Run, first_line
 from evorun.errors import InputError
 from evorun.records.folder import config_text, exclusive_use
+from evorun.records.sources import save_sources
 from evorun.records.study import Member, Summary
 
 
@@ -26,6 +27,7 @@ class Plans:
         fingerprint = recipe.summary["fingerprint"]
         if fingerprint not in self._known:
             plan = make_plan(compose(yaml.safe_load(recipe.config)), self._loaded, member.folder)
+            plan = plan.without_imports(but=recipe.summary["inputs"])
             if plan.fingerprint != fingerprint:
                 raise InputError("an input file or a plug-in has changed since the run was planned")
             self._known[fingerprint] = plan
@@ -41,11 +43,19 @@ def carry_out(member: Member, plans: Plans, cores: int, monitor: Monitor) -> Sum
             return summary
         try:
             plan = plans.of(member)
+            # A costly objective is loaded from the disk again, in a process of its own.
+            if plan.experiment.problem.is_costly and (edited := plan.edited_sources()):
+                raise InputError(f"{edited[0]} has changed since the run was planned")
+            save_sources(folder.path, plan.sources)
             run = Run(plan.experiment, seed, plan.provenance(seed), folder, cores)
         except Exception as error:
             folder.log(traceback.format_exc())
             return member.record_failure(first_line(error))
         summary = run.execute(monitor)
+        if plan.experiment.problem.is_costly and (edited := plan.edited_sources()):
+            note = f"{edited[0]} was edited during the run, whose scores may be of both versions."
+            monitor.note(note)
+            folder.write_summary(summary := summary | {"notes": [*summary["notes"], note]})
         if summary["stop_reason"] == "seconds":
             replay = {"termination": {"replay_evaluations": summary["evaluations"]}}
             folder.write_config(config_text(merged(plan.config, replay)), seed)

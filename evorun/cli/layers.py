@@ -15,6 +15,8 @@ METHOD = "algorithm/method"
 LAUNCHER = "hydra/launcher"
 # Below it stand the names of a user's columns, which may have dots and slashes.
 TYPES = "problem.types"
+# One path, or a list of them.
+DEPENDS_ON = "problem.depends_on"
 
 
 def is_path_key(key: str) -> bool:

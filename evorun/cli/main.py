@@ -24,7 +24,8 @@ usage:
   evorun -m KEY=A,B ...              run every combination
   evorun resume DIR [KEY=VALUE ...]  continue a run or study, or give it a larger budget
   evorun verify DIR                  score the saved best again
-  evorun predict DIR FILE            print the table with the model's predictions
+  evorun predict DIR FILE            print the table with the model's predictions; it takes
+                                     problem.types, .sheet, .header and .ignore for that file
   evorun report DIR ...              write the HTML report, tables and figures; it takes
                                      target=FITNESS for success, and output=DIR
   evorun check FILE [KEY=VALUE ...]  run the file's experiments, and fail on a regression
@@ -49,6 +50,7 @@ keys (only problem is needed):
   workers        cores to use (default: all); results never depend on it
   initial        a file of starting solutions, one a line
   output         the folder (default: a new one under outputs/); a study there gets what it lacks
+  accept_changes true builds on earlier results, though the objective or your code has changed
   fail_fast      true stops a study at its first failed run
   hydra/launcher joblib, submitit_local or submitit_slurm, with hydra.launcher.KEY=VALUE
   schemata.patterns, .positions, .building_blocks
@@ -59,7 +61,7 @@ keys (only problem is needed):
 options:
   -m, --multirun  sweep over A,B,C, range(1,10), choice(A,B) or glob(*)
   -c, --cfg       print the resolved config, and run nothing
-  -n, --dry-run   count the work, and run nothing
+  -n, --dry-run   show how the files are read, count the work, and run nothing
   --update        with check: record the baselines
   --junit FILE    with check: write JUnit XML
   -h, --help      print this
@@ -94,7 +96,7 @@ def _run(names: list[str], overrides: list[str], options: argparse.Namespace) ->
     if options.cfg or options.dry_run:
         (show_configs if options.cfg else count_work)(sweep)
         return 0
-    return run(sweep, options.multirun).status
+    return run(sweep, options.multirun, Path(names[0]) if names else None).status
 
 
 def _on_path(command: str, words: list[str], options: argparse.Namespace) -> int:

@@ -12,7 +12,7 @@ from hydra.core.override_parser.types import Glob, Override
 from hydra.errors import HydraException
 
 from evorun import registry
-from evorun.cli.layers import is_path_key
+from evorun.cli.layers import DEPENDS_ON, is_path_key
 from evorun.errors import InputError
 from evorun.records.folder import literal
 from evorun.user_code import file_and_name
@@ -85,6 +85,8 @@ def _parse(key: str, text: str) -> Override:
 
 
 def _values(key: str, text: str, multirun: bool) -> list[Any]:
+    if key == DEPENDS_ON:
+        return _names(text if text.startswith("[") or text == "null" else f"[{text}]")
     if is_path_key(key) or (file_and_name(text) and "," not in text):
         return _paths(key, text, multirun)
     # Hydra's grammar would take a formula for one of its own functions.

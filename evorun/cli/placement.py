@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
@@ -48,6 +49,15 @@ def require_unused(path: Path) -> None:
             f"output={path} already holds {taken[0]}, and nothing is ever overwritten. "
             "Choose another folder, or continue a run with 'evorun resume'."
         )
+
+
+def as_in_study(path: Path, planned: list[Combination]) -> list[Combination]:
+    """With the fingerprints that their runs have there, if those did not record their imports."""
+    members = members_of(path) if is_study(path) else []
+    known = {member.recipe.summary["fingerprint"] for member in members}
+    older = [replace(each, plan=each.plan.without_imports()) for each in planned]
+    pairs = zip(older, planned, strict=True)
+    return [old if old.plan.fingerprint in known else new for old, new in pairs]
 
 
 def place_in_study(

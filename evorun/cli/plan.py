@@ -2,11 +2,11 @@
 
 import hashlib
 import json
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 from pydantic import Field
@@ -25,6 +25,7 @@ from evorun.encodings.reals import USUAL_REPAIR, RealCode
 from evorun.encodings.trees.space import Trees
 from evorun.engine.interfaces import Algorithm, Encoding, Part, Problem, Space
 from evorun.engine.ledger import Termination
+from evorun.engine.recheck import RecordsEvaluations
 from evorun.engine.run import Provenance, waiting_summary
 from evorun.engine.search import Experiment, Watcher
 from evorun.engine.tracing import watch_one_generation
@@ -32,16 +33,27 @@ from evorun.errors import InputError, MisfitError
 from evorun.inputs.table import counted
 from evorun.inputs.text import error_at
 from evorun.records.folder import INCIDENTAL, RunFolder, config_text
-from evorun.records.study import Recipe
+from evorun.records.sources import checksums, read_sources
+from evorun.records.study import Recipe, Summary
 from evorun.registry import LOCAL_SEARCH, NO_LOCAL_SEARCH, OPERATOR_ROLES, Plugin, short_name
 from evorun.settings import MAX_COUNT, Count, InputFile, Settings, Whole, leaves, validate
-from evorun.user_code import file_and_name
+from evorun.user_code import file_and_name, imports_of
 
 MAX_POPULATION_GENES = 500_000_000
 SHOWN_START = 40
 
-# Each problem with its checksums and the seconds that loading it took.
-LoadedProblems = dict[str, tuple[Problem, dict[str, str], float]]
+
+class LoadedProblem(NamedTuple):
+    """A problem that has read its input."""
+
+    problem: Problem
+    # Its input files and their checksums, by key.
+    files: dict[str, Path]
+    inputs: dict[str, str]
+    seconds: float
+
+
+LoadedProblems = dict[str, LoadedProblem]
 
 
 class Options(Settings):
@@ -60,6 +72,7 @@ class Options(Settings):
     data: str
     report: bool
     fail_fast: bool
+    accept_changes: bool
     trace: Count | None
 
 
@@ -69,8 +82,34 @@ class Plan:
     experiment: Experiment
     # Fully resolved, for one run that writes to a new folder, but without its seed.
     config: Layer
+    # The files that decide the run, and their checksums, by key.
+    files: dict[str, Path]
     inputs: dict[str, str]
+    # The user's code, as it was when it was loaded.
+    sources: dict[Path, bytes]
+    has_users_objective: bool
     setup_seconds: float
+
+    def without_imports(self, but: Collection[str] = ()) -> "Plan":
+        """A run that did not record the modules that its code imports keeps its fingerprint."""
+        kept = {k: v for k, v in self.inputs.items() if ".imports." not in k or k in but}
+        return self if kept == self.inputs else replace(self, inputs=kept)
+
+    @cached_property
+    def problem_identity(self) -> str:
+        return json.dumps(
+            [item for item in self._settings.items() if item[0].startswith("problem")]
+        )
+
+    def has_problem(self, settings: Layer, summary: Summary) -> bool:
+        """Whether a run with this `problem` section and this summary had the same problem."""
+        theirs = dict(leaves(settings, "problem.")) | summary["inputs"]
+        shared = (key for key in theirs if key.startswith("problem.") and key not in INCIDENTAL)
+        return all(self._settings.get(key) == theirs[key] for key in shared)
+
+    def edited_sources(self) -> list[Path]:
+        now = read_sources(self.sources)
+        return [path for path, content in self.sources.items() if now.get(path) != content]
 
     @cached_property
     def _settings(self) -> dict[str, Any]:
@@ -120,18 +159,18 @@ def _build_parts(plugins: dict[str, Plugin], config: Layer) -> dict[str, Any]:
     }
 
 
-def checksums(files: Mapping[str, Path | None], prefix: str = "") -> dict[str, str]:
-    found = {}
-    for key, path in files.items():
-        if path and path.is_file():
-            with path.open("rb") as file:
-                found[prefix + key] = f"sha256:{hashlib.file_digest(file, 'sha256').hexdigest()}"
-    return found
+def _plugin_files(plugins: dict[str, Plugin]) -> dict[str, Path]:
+    files = {}
+    for group, plugin in plugins.items():
+        key = group.replace("/", ".")
+        if found := file_and_name(plugin.name):
+            files[f"{key}.source"] = found[0]
+        files |= {f"{key}.imports.{name}": path for name, path in imports_of(plugin.target).items()}
+    return files
 
 
-def _plugin_files(plugins: dict[str, Plugin]) -> dict[str, Path | None]:
-    found = {group: file_and_name(plugin.name) for group, plugin in plugins.items()}
-    return {f"{group.replace('/', '.')}.source": file[0] for group, file in found.items() if file}
+def problem_files(problem: Problem) -> dict[str, Path]:
+    return {f"problem.{key}": path for key, path in problem.input_files().items()}
 
 
 def _starting_genomes(
@@ -205,20 +244,15 @@ def _watchers(
     return tuple(watchers)
 
 
-def _load(
-    problem: Problem, loaded: LoadedProblems, folder: RunFolder | None
-) -> tuple[Problem, dict[str, str], float]:
+def _load(problem: Problem, loaded: LoadedProblems, folder: RunFolder | None) -> LoadedProblem:
     key = f"{type(problem)}{problem.model_dump_json()}"
     if key not in loaded:
         began = working_seconds()
         problem = problem.as_planned()
         problem = problem.as_recorded(folder) if folder else problem
         problem.prepare()
-        loaded[key] = (
-            problem,
-            checksums(problem.input_files(), "problem."),
-            working_seconds() - began,
-        )
+        files = problem_files(problem)
+        loaded[key] = LoadedProblem(problem, files, checksums(files), working_seconds() - began)
     return loaded[key]
 
 
@@ -261,7 +295,7 @@ def make_plan(config: Layer, loaded: LoadedProblems, folder: RunFolder | None = 
     """
     options = validate(Options, config)
     settings = build(choose_problem(config), config, "problem")
-    problem, inputs, setup_seconds = _load(settings, loaded, folder)
+    problem, files, inputs, setup_seconds = _load(settings, loaded, folder)
     plugins = choose_plugins(config, problem.space.kind, problem.preferred_algorithm)
     parts: dict[str, Any] = {"problem": settings} | _build_parts(plugins, config)
     termination = validate(Termination, options.termination, "termination")
@@ -293,5 +327,15 @@ def make_plan(config: Layer, loaded: LoadedProblems, folder: RunFolder | None = 
     experiment = Experiment(
         problem, encoding, algorithm, operators, termination, initial, watchers, notes
     )
-    inputs = inputs | checksums({"initial": options.initial} | _plugin_files(plugins))
-    return Plan(options, experiment, _resolved(plugins, parts, options), inputs, setup_seconds)
+    others = ({"initial": options.initial} if options.initial else {}) | _plugin_files(plugins)
+    is_built_in = plugins["problem"].target.startswith("evorun.")
+    return Plan(
+        options,
+        experiment,
+        _resolved(plugins, parts, options),
+        files | others,
+        inputs | checksums(others),
+        read_sources((files | others).values()),
+        has_users_objective=isinstance(problem, RecordsEvaluations) or not is_built_in,
+        setup_seconds=setup_seconds,
+    )

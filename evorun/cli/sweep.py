@@ -15,7 +15,7 @@ from evorun.errors import InputError, MisfitError
 from evorun.settings import leaves
 
 # These concern the command, not any one run.
-SHARED_OPTIONS = ("output", "workers", "report", "fail_fast", "hydra")
+SHARED_OPTIONS = ("output", "workers", "report", "fail_fast", "accept_changes", "hydra")
 
 
 @dataclass(frozen=True)

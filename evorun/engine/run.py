@@ -3,14 +3,15 @@
 import platform
 import traceback
 from collections.abc import Callable
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Protocol
 
 import numpy as np
 
 import evorun
-from evorun.compiled.kernels import COMPILER_VERSION
+from evorun.compiled.kernels import COMPILER_VERSION, PROCESSOR
 from evorun.compiled.timing import working_seconds
 from evorun.engine.answer import answer_of
 from evorun.engine.pacing import Pacer
@@ -157,10 +158,7 @@ class Run:
                 restore(self.search.loop, checkpoint.state)
                 self.search.catch_up()
             except LayoutError as error:
-                raise InputError(
-                    f"{path} is sound, but does not fit this run as it is now planned ({error}). "
-                    "It is kept. Resume it with the version of evorun that wrote it."
-                ) from error
+                raise _unusable(path, error) from error
             except ValueError as error:
                 message = f"{path} is unusable ({error}). Going back to the state before it."
                 self.folder.log(message)
@@ -286,6 +284,23 @@ class Run:
         }
 
 
+def _unusable(path: Path, error: LayoutError) -> InputError:
+    return InputError(
+        f"{path} is sound, but does not fit this run as it is now planned ({error}). "
+        "It is kept. Resume it with the version of evorun that wrote it."
+    )
+
+
+def require_usable_checkpoint(experiment: Experiment, seed: int, folder: RunFolder) -> None:
+    """So that a resume can be refused before it changes anything. Damage is the run's to report."""
+    with suppress(ValueError):
+        state = read_checkpoint(path := folder.checkpoints[0]).state
+        try:
+            restore(Search(experiment, seed).loop, state)
+        except LayoutError as error:
+            raise _unusable(path, error) from error
+
+
 def waiting_summary(experiment: Experiment, seed: int, provenance: Provenance) -> dict[str, Any]:
     """The summary of a run before its first evaluation."""
     return {
@@ -308,6 +323,7 @@ def waiting_summary(experiment: Experiment, seed: int, provenance: Provenance) -
         "compiled": False,
         "notes": (),
         "versions": VERSIONS,
+        "processor": PROCESSOR,
         "inputs": provenance.inputs,
         "fingerprint": provenance.fingerprint,
     }

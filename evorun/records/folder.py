@@ -12,6 +12,7 @@ import yaml
 from evorun.errors import InputError
 from evorun.records.checkpoint import Checkpoint, write_checkpoint
 from evorun.records.files import read_record, write_record, write_whole
+from evorun.records.sources import SOURCES_FOLDER
 
 # A folder that holds any of these is in use, by evorun or by its owner.
 RESERVED_NAMES = (
@@ -22,6 +23,7 @@ RESERVED_NAMES = (
     "schemata.csv",
     "evaluations.csv",
     "calls",
+    SOURCES_FOLDER,
     "trace.txt",
     "checkpoint.npz",
     "run.log",
@@ -38,6 +40,8 @@ INCIDENTAL = (
     "repeats",
     "termination.replay_evaluations",
     "problem.cluster",
+    # Its files count by their contents.
+    "problem.depends_on",
 )
 # The cost of a point that was found infeasible before its objective was computed.
 UNSCORED = 1e300

@@ -12,22 +12,35 @@ import numpy as np
 from evorun.problems.own.calls import Call, Design, call_here
 from evorun.problems.own.design_space import DeclaredSpace
 from evorun.problems.own.evaluator import Evaluator, Key, values_of
-from evorun.problems.own.journal import Entry, read_journal
+from evorun.problems.own.journal import JOURNAL_FILE, Entry, read_journal
 from evorun.problems.own.outcome import Outcome, margins_of
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field
 
 from evorun import user_code
 from evorun.compiled import Array, Routine
 from evorun.engine.ledger import Ledger
 from evorun.engine.population import Population
+from evorun.engine.recheck import Figures
 from evorun.engine.venue import UNSCORED, ObjectiveError, Venue
 from evorun.errors import InputError
 from evorun.inputs.text import error_at
 from evorun.records.files import read_record
 from evorun.records.folder import RunFolder
-from evorun.settings import Count, InputFile, NonNegative, Positive, Real, Whole
+from evorun.settings import Count, InputFile, NonNegative, Omissible, Positive, Real, Whole
 
 Reference = Annotated[str, AfterValidator(user_code.absolute)]
+
+
+def _existing(path: Path) -> Path:
+    if not (path := path.expanduser().resolve()).exists():
+        raise ValueError(f"there is no file or folder at {path}")
+    return path
+
+
+Dependencies = Annotated[
+    list[Annotated[Path, AfterValidator(_existing)]],
+    BeforeValidator(lambda given: given if isinstance(given, list) else [given]),
+]
 Scorer = Callable[[Population, int, int], None]
 COSTLY_EVALUATIONS_PER_GENE = 100
 
@@ -53,6 +66,7 @@ class OwnProblem(DeclaredSpace):
     retries: Annotated[Whole, Field(le=100)]
     max_failures: Count
     record_file: InputFile | None
+    depends_on: Omissible[Dependencies] = None
     cluster: str | None
 
     def call(self) -> Call:
@@ -92,10 +106,17 @@ class OwnProblem(DeclaredSpace):
             return "ga"
         return "cmaes" if self.is_costly else "portfolio"
 
+    def code(self) -> dict[str, str]:
+        """References to the user's Python code, by key."""
+        return {"precheck": self.precheck} if self.precheck else {}
+
     def input_files(self) -> dict[str, Path]:
-        references = {key: getattr(self, key, None) for key in ("function", "precheck")}
-        found = {key: user_code.file_and_name(value) for key, value in references.items()}
-        return super().input_files() | {f"{key}_source": f[0] for key, f in found.items() if f}
+        files = super().input_files()
+        for key, reference in self.code().items():
+            if found := user_code.file_and_name(reference):
+                files[f"{key}_source"] = found[0]
+            files |= {f"imports.{name}": p for name, p in user_code.imports_of(reference).items()}
+        return files | {f"depends_on.{at}": path for at, path in enumerate(self.depends_on or ())}
 
     def entries_in(self, path: Path, is_own: bool = False) -> Iterator[Entry]:
         """With each design's values as the user's code would get them."""
@@ -112,7 +133,7 @@ class OwnProblem(DeclaredSpace):
         entries = self.entries_in(self.record_file) if self.record_file else ()
         return {tuple(entry.values): entry.outcome for entry in entries if entry.outcome.valid}
 
-    def _standing(self, outcome: Outcome) -> tuple[float, float]:
+    def standing_of(self, outcome: Outcome) -> tuple[float, float]:
         sign = -1 if self.maximize else 1
         return outcome.violation, sign * outcome.objectives[0] if outcome.objectives else UNSCORED
 
@@ -120,14 +141,14 @@ class OwnProblem(DeclaredSpace):
         earlier = self.earlier_outcomes
         return [
             self.point(key)
-            for key in sorted(earlier, key=lambda k: self._standing(earlier[k]))[:room]
+            for key in sorted(earlier, key=lambda k: self.standing_of(earlier[k]))[:room]
         ]
 
     @cached_property
     def _precheck(self) -> Any:
         return self.precheck and user_code.load_function(self.precheck)
 
-    def _screen(self, design: Design) -> tuple[dict[str, float], Outcome | None]:
+    def screen(self, design: Design) -> tuple[dict[str, float], Outcome | None]:
         """The cheap constraints' margins, and the design's outcome if it breaks any."""
         if not self._precheck:
             return {}, None
@@ -147,24 +168,40 @@ class OwnProblem(DeclaredSpace):
             session.record = venue.ledger.best.violations[0], venue.ledger.best.costs[0, 0]
             with suppress(InputError, OSError, KeyError):
                 saved = read_record(venue.folder.solution)
-                session.details = (
-                    values_of(self.design(self.point(saved["solution"]))),
-                    saved["details"],
-                )
+                # A front has no details, and its solution is no design.
+                details = saved["details"]
+                session.details = values_of(self.design(self.point(saved["solution"]))), details
             vars(self)["scoring"] = self.scorer(session)
             try:
                 yield
             finally:
                 del vars(self)["session"], vars(self)["scoring"]
 
-    def _score_alone(self, batch: Population, start: int, stop: int) -> None:
-        """Outside a run, as when one is verified, calls are made afresh in a passing folder."""
+    @contextmanager
+    def _alone(self, seed: int) -> Iterator[Self]:
+        """Outside a run, as when one is verified, calls are made afresh in a temporary folder."""
         alone, nobody = self.model_copy(), self.space.population(1, self.objectives)
         vars(alone)["earlier_outcomes"] = {}
         with tempfile.TemporaryDirectory() as folder, user_code.shielded():
             ledger = Ledger(best=nobody, front=nobody, reference=np.zeros(0))
-            with alone.serving(Venue(RunFolder(Path(folder)), 0, 1, ledger, bool, bool, print)):
-                alone._score(batch, start, stop)
+            with alone.serving(Venue(RunFolder(Path(folder)), seed, 1, ledger, bool, bool, print)):
+                yield alone
+
+    def _score_alone(self, batch: Population, start: int, stop: int) -> None:
+        with self._alone(seed=0) as alone:
+            alone._score(batch, start, stop)
+
+    def evaluate_afresh(self, point: Array, seed: int) -> Figures:
+        with self._alone(seed) as alone:
+            return alone._outcomes(vars(alone)["session"], [self.design(point)])[0].figures
+
+    def recorded_evaluation(self, folder: RunFolder) -> tuple[Array, Figures] | None:
+        path = folder.path / JOURNAL_FILE
+        if not (path.exists() and path.read_bytes().count(b"\n") > 1):
+            return None
+        valid = (entry for entry in self.entries_in(path, is_own=True) if entry.outcome.valid)
+        best = min(valid, key=lambda entry: self.standing_of(entry.outcome), default=None)
+        return (self.point(best.values), best.outcome.figures) if best else None
 
     def outcomes_here(self, session: Session, designs: list[Design], first: int) -> list[Outcome]:
         """Of calls in this process, the first being this evaluation."""
@@ -174,7 +211,7 @@ class OwnProblem(DeclaredSpace):
         first = session.venue.ledger.evaluations + 1
         if session.evaluator.in_this_process and not self.precheck:
             return self.outcomes_here(session, designs, first)
-        margins, screened = zip(*map(self._screen, designs), strict=True)
+        margins, screened = zip(*map(self.screen, designs), strict=True)
         if session.evaluator.in_this_process:
             pairs = enumerate(zip(designs, screened, strict=True), first)
             found = [v or self.outcomes_here(session, [design], at)[0] for at, (design, v) in pairs]
@@ -189,7 +226,7 @@ class OwnProblem(DeclaredSpace):
             return
         batch.costs[row] = outcome.objectives or (-UNSCORED if self.maximize else UNSCORED)
         batch.violations[row] = outcome.violation
-        if (standing := self._standing(outcome)) < session.record:
+        if (standing := self.standing_of(outcome)) < session.record:
             session.record = standing
             session.details = values_of(self.design(batch.genomes[row])), _details(outcome)
 
@@ -215,7 +252,7 @@ class OwnProblem(DeclaredSpace):
             return {}
         values = values_of(self.design(point))
         if known := session.evaluator.known.get(tuple(values)):
-            cheap, _ = self._screen(self.design(point))
+            cheap, _ = self.screen(self.design(point))
             return _details(replace(known, margins=cheap | known.margins))
         return dict(session.details[1]) if session.details[0] == values else {}
 

@@ -11,6 +11,7 @@ from pydantic import Field, field_validator, model_validator
 
 from evorun.inputs.text import read_text
 from evorun.settings import InputFile
+from evorun.user_imports import imported_by
 
 
 class Command(OwnProblem):
@@ -55,6 +56,8 @@ class Command(OwnProblem):
         # Unlike Path.is_file, this does not raise on an argument too long to be a name.
         words = [(at, word) for at, word in enumerate(self.command or ()) if os.path.isfile(word)]  # noqa: PTH113
         files = {f"command.{at}": Path(word) for at, word in words if Path(word).is_absolute()}
+        for script in [path for path in files.values() if path.suffix == ".py"]:
+            files |= {f"imports.{name}": path for name, path in imported_by(script).items()}
         return super().input_files() | files
 
     def call(self) -> CommandCall:

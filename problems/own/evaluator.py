@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from evorun.problems.own.calls import Design, Reply
 from evorun.problems.own.dispatch import Dispatcher
-from evorun.problems.own.journal import JOURNAL_FILE, Entry, Journal
+from evorun.problems.own.journal import JOURNAL_FILE, Entry, Journal, comparable
 from evorun.problems.own.outcome import Outcome, outcome_of
 
+from evorun.engine.recheck import NOISY, Figures, recheck
 from evorun.engine.venue import ObjectiveError, StoppedError, Venue
 
 if TYPE_CHECKING:
@@ -34,6 +35,9 @@ class Evaluator:
         # Costly outcomes, and the attempts that have failed for designs that have none yet.
         self.known: dict[Key, Outcome] = dict(problem.earlier_outcomes)
         self._attempts: dict[Key, int] = {}
+        # The designs whose outcomes are known only from `record_file`.
+        self._unconfirmed = set() if problem.noisy else set(self.known)
+        self._has_confirmed = not self._unconfirmed
         self._failures = self._streak = 0
         # Whether the last design that was counted succeeded.
         self.is_going_well = False
@@ -66,6 +70,7 @@ class Evaluator:
         else:
             self._attempts.pop(key, None)
             self.known[key] = entry.outcome
+            self._unconfirmed.discard(key)
 
     def seed_of(self, evaluation: int) -> int:
         return int(np.random.SeedSequence([self._venue.seed, evaluation]).generate_state(1)[0] >> 1)
@@ -76,7 +81,7 @@ class Evaluator:
 
     def judge(self, reply: Reply, evaluation: int) -> Outcome:
         problem = self._problem
-        if reply.is_mistake and evaluation == 1:
+        if reply.is_mistake and evaluation <= 1:
             raise ObjectiveError(f"the first call failed:\n{reply.error}")
         if reply.error:
             return Outcome(error=reply.error)
@@ -104,9 +109,44 @@ class Evaluator:
             self._journal.append(entry, time.monotonic() - began, place)
             self._note(key, entry)
 
+    def _call_again(self, key: Key, evaluation: int) -> Figures:
+        assert self._dispatcher
+        design = self._problem.design(self._problem.point(key))
+        self.known.pop(key, None)
+        job = partial(self._evaluate, design, evaluation, self.known, key)
+        if not self._dispatcher.run_all([job], self._venue.interrupted):
+            raise StoppedError(0)
+        return self.known[key].figures
+
+    def _confirm_record(self) -> None:
+        """Evaluate the best designs of `record_file` again, until the best is one that has been."""
+        problem, record = self._problem, self._problem.earlier_outcomes
+        allowed = [k for k in record if not problem.screen(problem.design(problem.point(k)))[1]]
+        confirmed = (self.known.get(key) for key in allowed if key not in self._unconfirmed)
+        standings = [problem.standing_of(each) for each in confirmed if each and each.valid]
+        for key in sorted(allowed, key=lambda key: problem.standing_of(record[key])):
+            if standings and min(standings) < problem.standing_of(record[key]):
+                break
+            if key not in self._unconfirmed:
+                continue
+            figures, tolerance = comparable(record[key], record.values())
+            found = recheck(figures, partial(self._call_again, key), tolerance)
+            if found.mismatch:
+                raise ObjectiveError(
+                    f"{problem.record_file} is not a record of this objective. Its best design was "
+                    f"evaluated again, and {found.mismatch}. Leave out problem.record_file; "
+                    "initial=FILE starts from saved designs without taking their scores"
+                )
+            if found.is_noisy:
+                self._venue.note(NOISY)
+            standings += [problem.standing_of(self.known[key])] * self.known[key].valid
+        self._has_confirmed = True
+
     def outcomes(self, designs: list[Design], screened: list[Outcome | None]) -> list[Outcome]:
         """For the next evaluations. Those that have been screened out are not called."""
         assert self._dispatcher
+        if not self._has_confirmed:
+            self._confirm_record()
         first, known = self._venue.ledger.evaluations + 1, self.known if self._journal else {}
         keys: list[Key] = []
         jobs: dict[Key, Any] = {}

@@ -72,6 +72,9 @@ class PythonFunction(OwnProblem):
             return None
         return compiled_score(self._function, self.space.row())
 
+    def code(self) -> dict[str, str]:
+        return {"function": str(self.function)} | super().code()
+
     def call(self) -> FunctionCall:
         return FunctionCall(str(self.function), self.timeout, tuple(sys.path))
 

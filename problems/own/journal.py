@@ -5,13 +5,14 @@ import math
 import os
 import re
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 from evorun.problems.own.outcome import Outcome
 
+from evorun.engine.recheck import Figures
 from evorun.inputs.cells import text_of
 from evorun.inputs.column import ColumnType
 from evorun.inputs.headings import match_names
@@ -23,6 +24,7 @@ from evorun.records.files import csv_text
 JOURNAL_FILE = "evaluations.csv"
 BEFORE = ("evaluation", "attempt", "status", "seconds")
 AFTER = ("violation", "details", "error", "folder")
+ROUNDED_BY_HAND = 0.02
 DIGIT = re.compile(r"\d")
 
 
@@ -85,6 +87,24 @@ def read_journal(
             raise error_at(path, line, f"its details cannot be read: {error}") from error
         evaluation, attempt = (int(np.nan_to_num(cells.get(name, 0))) for name in BEFORE[:2])
         yield Entry(line, evaluation, attempt, design, outcome)
+
+
+def comparable(outcome: Outcome, record: Iterable[Outcome]) -> tuple[Figures, dict[str, float]]:
+    """The figures of a row that a fresh call must give again, and by how much they may differ.
+
+    A figure of few digits was probably rounded, and its design with it.
+    """
+    figures = outcome.figures
+    # A table that was made by hand need not say anything of the constraints.
+    figures.pop("margin of violation", None)
+    if not outcome.margins:
+        del figures["violation"]
+    rows, tolerance = [each.figures for each in record], {}
+    for name, value in figures.items():
+        if float(f"{value:.8g}") == value:
+            spread = np.median([abs(row[name] - value) for row in rows if name in row])
+            tolerance[name] = ROUNDED_BY_HAND * max(abs(value), spread)
+    return figures, tolerance
 
 
 class Journal:

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from evorun.engine.recheck import Figures, figures_of
 from evorun.engine.venue import ObjectiveError
 
 MAX_SHOWN = 200
@@ -29,6 +30,10 @@ class Outcome:
     @property
     def valid(self) -> bool:
         return not self.error and all(map(math.isfinite, (*self.objectives, self.violation)))
+
+    @property
+    def figures(self) -> Figures:
+        return figures_of(self.objectives, self.violation, self.margins) if self.valid else {}
 
 
 def _malformed(what: str, value: Any) -> ObjectiveError:

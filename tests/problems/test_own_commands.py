@@ -97,7 +97,7 @@ def test_a_design_is_paid_for_once_and_a_record_seeds_a_new_run(evorun):
     assert len(table("a/evaluations.csv")) == len(list(Path("a/calls").iterdir())) == 12
     evorun("e.yaml termination.evaluations=100 problem.record_file=a/evaluations.csv output=b")
     assert (summary("b")["metrics"]["calls"], table("b/improvements.csv")[0]["best_fitness"]) == (
-        0,
+        1,
         "0.0",
     )
     evorun("e.yaml termination.evaluations=20 workers=4 problem.noisy=true output=c")
@@ -105,12 +105,12 @@ def test_a_design_is_paid_for_once_and_a_record_seeds_a_new_run(evorun):
 
 
 def test_a_hand_made_record_is_read_as_it_was_saved(evorun):
-    simulator("print(9)")
+    simulator("print(0.5 if x == 0.25 else 9)")
     Path("old.csv").write_text("Trials\n\nObjective;X\n0,5;0,25\n1,5;0,75\n")
     evorun("e.yaml termination.evaluations=3 problem.record_file=old.csv output=r")
     assert (record("r/best/solution.json")["solution"], summary("r")["metrics"]["calls"]) == (
         {"x": 0.25},
-        1,
+        2,
     )
     Path("old.csv").write_text("x,objective\n7,1\n")
     evorun("e.yaml problem.record_file=old.csv").assert_refused("line 2.*x: 7 is outside")

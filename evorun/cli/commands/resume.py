@@ -7,28 +7,42 @@ from typing import Any
 
 from evorun.cli.compose import compose
 from evorun.cli.execute import Work, conclude, execute
-from evorun.cli.experiment_file import load_experiment
+from evorun.cli.experiment_file import experiment_layer
 from evorun.cli.launchers import choose_launcher
-from evorun.cli.layers import Layer, is_path_key, layer_of, overlay, section
+from evorun.cli.layers import DEPENDS_ON, Layer, is_path_key, layer_of, overlay, section
 from evorun.cli.overrides import combinations, parse_overrides
 from evorun.cli.plan import LoadedProblems, Plan, make_plan
+from evorun.cli.staleness import (
+    changed_files,
+    describe_change,
+    on_the_same_problems,
+    other_makers,
+    require_current,
+)
 from evorun.cli.text import say
+from evorun.engine.run import require_usable_checkpoint
 from evorun.errors import InputError
 from evorun.inputs.text import read_text
-from evorun.inputs.yaml_file import MAX_BYTES
+from evorun.inputs.yaml_file import MAX_BYTES, parse_yaml
 from evorun.records.checkpoint import read_checkpoint
-from evorun.records.folder import RunFolder, exclusive_use
+from evorun.records.folder import exclusive_use
 from evorun.records.study import Member, Recipe, Summary, exclusive_study, members_of
 from evorun.settings import leaves
 
 BUDGETS = ("evaluations", "generations", "seconds")
-CHANGEABLE = ("termination", "workers", "report", "fail_fast", "hydra")
+CHANGEABLE = ("termination", "workers", "report", "fail_fast", "accept_changes", "hydra")
+PLACES = ("problem.cluster", DEPENDS_ON)
+NOT_CODE = re.compile(r"(^initial|[._]file)$")
+HOW_TO_GO_ON = (
+    "Undo the change and resume, or start a new run; initial=FILE starts it from saved designs. "
+    "If the change does not matter, add accept_changes=true."
+)
 
 
 def _changes(words: list[str]) -> Layer:
     changes = layer_of(combinations(parse_overrides(words, multirun=False))[0])
     for key, _ in leaves(changes):
-        moved_input = (is_path_key(key) and key != "output") or key == "problem.cluster"
+        moved_input = (is_path_key(key) and key != "output") or key in PLACES
         if not (key.partition(".")[0] in CHANGEABLE or moved_input):
             raise InputError(
                 f"{key.removesuffix('.name')} cannot change in a resumed run. Only termination, "
@@ -55,34 +69,46 @@ class _Replanner:
         self._saved: dict[str, Layer] = {}
         self._loaded: LoadedProblems = {}
 
-    def plan(self, folder: RunFolder, summary: Summary | None) -> tuple[Plan, Member]:
-        text = read_text(folder.config, MAX_BYTES)
+    def plan(self, member: Member, summary: Summary | None) -> tuple[Plan, Member]:
+        folder = member.folder
+        has_begun = folder.config.exists()
+        text = read_text(folder.config, MAX_BYTES) if has_begun else member.recipe.config
         seed = re.search(r"^seed: (\d{1,18})\n\Z", text, re.MULTILINE)
         shared = text[: seed.start()] if seed else text
         if shared not in self._saved:
-            self._saved[shared] = load_experiment(folder.config)
+            self._saved[shared] = experiment_layer(
+                folder.config, parse_yaml(folder.config, text), []
+            )
         saved = self._saved[shared]
         spent = _spent_budgets(saved, self._changes, summary) if summary else ()
-        if (shared, spent) not in self.plans:
+        recorded = tuple(summary["inputs"]) if summary else ()
+        if (key := (shared, spent, recorded)) not in self.plans:
             changes = overlay(self._changes, layer_of({"termination": dict.fromkeys(spent)}))
             plan = make_plan(compose(overlay(saved, changes)), self._loaded, folder)
-            self.plans[shared, spent] = plan, plan.recipe({})
-        plan, recipe = self.plans[shared, spent]
-        return plan, Member(folder, int(seed[1]) if seed else plan.options.seed, recipe)
+            plan = plan.without_imports(but=recorded) if summary else plan
+            self.plans[key] = plan, plan.recipe({})
+        plan, recipe = self.plans[key]
+        own_seed = int(seed[1]) if seed else plan.options.seed if has_begun else member.seed
+        return plan, Member(folder, own_seed, recipe)
 
 
 def _check_continues(member: Member, plan: Plan, summary: Summary, changes: Layer) -> None:
     folder = member.folder
-    then, now = dict(summary["inputs"]), plan.provenance(member.seed).identity
+    for key in changed_files(plan, summary):
+        if NOT_CODE.search(key):
+            raise InputError(f"{describe_change(key, plan, folder, summary)} Put it back.")
+        if not plan.options.accept_changes:
+            raise InputError(f"{describe_change(key, plan, folder, summary)}\n{HOW_TO_GO_ON}")
+    now = plan.provenance(member.seed).identity
     for path in folder.checkpoints:
         # The run itself reports a damaged checkpoint.
         with suppress(ValueError):
-            then |= read_checkpoint(path).identity
+            for key, was in read_checkpoint(path).identity.items():
+                if now.get(key) != was and not str(was).startswith("sha256:"):
+                    raise InputError(
+                        f"{key} has changed: {folder.path} began with {was}. Put it back."
+                    )
             break
-    for key, value in then.items():
-        if now.get(key) != value:
-            was = "a file with other contents" if key in summary["inputs"] else value
-            raise InputError(f"{key} has changed: {folder.path} began with {was}. Put it back.")
     for budget in {"evaluations", "generations"} & section(changes, "termination").keys():
         limit = getattr(plan.experiment.termination, budget)
         if limit and limit < summary[budget]:
@@ -95,33 +121,45 @@ def _check_continues(member: Member, plan: Plan, summary: Summary, changes: Laye
 def _record_changes(members: list[Member]) -> None:
     """Each run is marked unfinished first, so that a kill cannot pass it off as extended."""
     for member in members:
+        member.make_folder()
         with exclusive_use(member.folder.path):
             summary = member.summary()
             status = "waiting" if summary["status"] == "waiting" else "interrupted"
-            fingerprint = member.recipe.summary["fingerprint"]
-            member.folder.write_summary(summary | {"status": status, "fingerprint": fingerprint})
+            identity = {key: member.recipe.summary[key] for key in ("fingerprint", "inputs")}
+            if identity["inputs"] != summary["inputs"]:
+                member.folder.log("Going on with changed files, as accept_changes asks.")
+            member.folder.write_summary(summary | identity | {"status": status})
             member.folder.write_config(member.recipe.config, member.seed)
 
 
 def resume(path: Path, words: list[str]) -> int:
     changes = _changes(words)
     launcher = choose_launcher(changes.get("hydra"))
-    replanner, left = _Replanner(changes), []
+    replanner = _Replanner(changes)
+    pending: list[tuple[Plan, Member]] = []
     with exclusive_study(path):
+        summaries, finished = [], []
         for member in members_of(path):
             summary = member.summary() if member.recipe.summary else member.folder.read_summary()
+            summaries += [summary] if summary else []
             if summary and summary["status"] == "completed" and "termination" not in changes:
+                finished.append(member)
                 continue
-            member.make_folder()
-            plan, replanned = replanner.plan(member.folder, summary)
+            pending.append(replanner.plan(member, summary))
             if summary:
-                _check_continues(replanned, plan, summary, changes)
-            left.append(replanned)
+                _check_continues(pending[-1][1], pending[-1][0], summary, changes)
+        left = [member for _, member in pending]
         plans = [plan for plan, _ in replanner.plans.values()]
         if not left:
             say(
                 "Nothing is left to run. To go on, add a budget, as in termination.evaluations=1e7."
             )
+        else:
+            require_current([*pending, *on_the_same_problems(finished, plans)], HOW_TO_GO_ON)
+            for plan, member in {plan.fingerprint: (plan, m) for plan, m in pending}.values():
+                require_usable_checkpoint(plan.experiment, member.seed, member.folder)
+            for note in other_makers(summaries, left[0].recipe.summary):
+                say(note)
         _record_changes(left if changes else [])
         work = Work(path, left, plans, launcher)
         report = plans[0].options.report if left else changes.get("report") is True

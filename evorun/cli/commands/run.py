@@ -7,11 +7,29 @@ from pathlib import Path
 from evorun.cli.closing import print_notes
 from evorun.cli.execute import Outcome, Work, conclude, execute
 from evorun.cli.launchers import Launcher, choose_launcher
-from evorun.cli.placement import make_folder, place_in_study, require_unused, writing_output
+from evorun.cli.placement import (
+    as_in_study,
+    make_folder,
+    place_in_study,
+    require_unused,
+    writing_output,
+)
+from evorun.cli.staleness import (
+    on_the_same_problems,
+    other_makers,
+    replay_difference,
+    replay_notes,
+    require_current,
+)
 from evorun.cli.sweep import Combination, Sweep
 from evorun.cli.text import say
 from evorun.records.folder import RunFolder, config_text, exclusive_use
-from evorun.records.study import Member, is_study, write_study
+from evorun.records.study import Member, is_study, members_of, write_study
+
+STALE_STUDY = (
+    "Choose a new output folder, or undo the change. If it does not matter, add "
+    "accept_changes=true."
+)
 
 
 def show_configs(sweep: Sweep) -> None:
@@ -35,6 +53,7 @@ def count_work(sweep: Sweep) -> None:
     choose_launcher(options.hydra)
     # With no output named, the folder would be a new one.
     path = Path(options.output or "outputs/new study").expanduser()
+    planned = as_in_study(path, planned)
     statuses: Counter[str] = Counter()
     evaluations = unbounded = 0
     for combination, runs in zip(planned, place_in_study(path, planned)[1], strict=True):
@@ -69,6 +88,13 @@ def _run_alone(path: Path, combination: Combination, launcher: Launcher) -> Outc
 
 
 def _run_study(path: Path, planned: list[Combination], launcher: Launcher) -> Outcome:
+    planned = as_in_study(path, planned)
+    plans = [combination.plan for combination in planned]
+    earlier = list(on_the_same_problems(members_of(path) if is_study(path) else [], plans))
+    require_current(earlier, STALE_STUDY)
+    now = plans[0].recipe({}).summary
+    for note in other_makers((member.summary() for _, member in earlier), now):
+        say(note)
     with writing_output():
         members, placed = place_in_study(path, planned)
         write_study(path, members)
@@ -76,19 +102,25 @@ def _run_study(path: Path, planned: list[Combination], launcher: Launcher) -> Ou
     left = [member for member in asked if member.summary()["status"] != "completed"]
     if len(left) < len(asked):
         say(f"{len(asked) - len(left):,} of the {len(asked):,} runs are finished already.")
-    work = Work(path, left, [combination.plan for combination in planned], launcher)
+    work = Work(path, left, plans, launcher)
     return conclude(work, execute(work), planned[0].plan.options.report)
 
 
-def run(sweep: Sweep, multirun: bool) -> Outcome:
+def run(sweep: Sweep, multirun: bool, file: Path | None) -> Outcome:
+    """`file` is the experiment file, which may be the config of an earlier run."""
     first = sweep.combinations[0]
     launcher = choose_launcher(first.plan.options.hydra)
     _list_misfits(sweep)
+    for note in replay_notes(file, first.plan) if file else ():
+        say(note)
     several = multirun or bool(first.swept) or len(first.seeds) > 1
     with writing_output():
         path = make_folder(first.plan.options.output, "study" if several else first.label)
     if not (several or is_study(path)):
-        return _run_alone(path, first, launcher)
+        outcome = _run_alone(path, first, launcher)
+        if file and (difference := replay_difference(file, RunFolder(path))):
+            say(difference)
+        return outcome
     with ExitStack() as stack:
         with writing_output():
             stack.enter_context(exclusive_use(path))

@@ -11,9 +11,9 @@ from evorun.analysis.digest import number_text
 from evorun.analysis.models import read_model
 from evorun.cli.compose import compose
 from evorun.cli.experiment_file import load_experiment
-from evorun.cli.layers import Layer, choice, is_path_key, layer_of, overlay
+from evorun.cli.layers import DEPENDS_ON, Layer, choice, is_path_key, layer_of, overlay
 from evorun.cli.overrides import combinations, parse_overrides
-from evorun.cli.plan import build, checksums
+from evorun.cli.plan import build, problem_files
 from evorun.compiled import Array
 from evorun.engine.fronts import FRONT_FILE, hypervolume
 from evorun.engine.interfaces import Problem
@@ -27,6 +27,7 @@ from evorun.learning.posed import Posed
 from evorun.learning.prediction import predictions_for
 from evorun.records.files import checksum, read_record
 from evorun.records.folder import RunFolder
+from evorun.records.sources import checksums
 from evorun.records.study import members_of
 
 CHECKED_ROWS = 1000
@@ -103,8 +104,8 @@ def _check_module(problem: Posed, model: Model, path: Path) -> None:
 
 
 def _rescore(folder: RunFolder, problem: Problem, summary: dict[str, Any]) -> float:
-    for key, digest in checksums(problem.input_files(), "problem.").items():
-        if summary["inputs"].get(key) != digest:
+    for key, digest in checksums(problem_files(problem)).items():
+        if summary["inputs"].get(key, digest) != digest:
             raise MismatchError(f"{key} is not the file that the run read")
     if not folder.solution.exists():
         raise MismatchError("it has no best/solution.json")
@@ -164,7 +165,7 @@ def _verify_run(folder: RunFolder, moved: Layer) -> float:
 
 def verify(path: Path, words: list[str]) -> int:
     moved = combinations(parse_overrides(words, multirun=False))[0]
-    if others := [key for key in moved if not is_path_key(key)]:
+    if others := [key for key in moved if not (is_path_key(key) or key == DEPENDS_ON)]:
         raise InputError(f"verify takes no {others[0]}: only the new place of an input file.")
     status = 0
     for member in members_of(path):
