@@ -4,11 +4,11 @@ import numpy as np
 
 from benchmarks.harness import print_table, study_of
 from evorun.analysis.runtimes import computational_effort
-from evorun.cli.overrides import parse_overrides
-from evorun.cli.sweep import plan_sweep
 from evorun.compiled.timing import working_seconds
+from evorun.config.overrides import parse_overrides
+from evorun.config.sweep import plan_sweep
 from evorun.engine.search import Search
-from evorun.programs.code import nodes_of
+from evorun.gp.code import nodes_of
 
 FORMS = "gp", "linear_gp", "graph_gp", "gep", "probabilistic_gp"
 

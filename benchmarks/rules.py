@@ -7,9 +7,9 @@ import numpy as np
 import xcsf
 
 from benchmarks.harness import DATA, print_table, study_of
-from evorun.cli.overrides import parse_overrides
-from evorun.cli.sweep import plan_sweep
 from evorun.compiled.timing import working_seconds
+from evorun.config.overrides import parse_overrides
+from evorun.config.sweep import plan_sweep
 from evorun.engine.search import Search
 
 # By bits: the classifiers, and about how many problems Wilson's XCS takes.

@@ -8,8 +8,8 @@ import sympy
 
 from benchmarks.harness import DATA, print_table, summary_of
 from benchmarks.operon_peers import ALL_FUNCTIONS, fitted_search
-from evorun.cli.overrides import parse_overrides
-from evorun.cli.sweep import plan_sweep
+from evorun.config.overrides import parse_overrides
+from evorun.config.sweep import plan_sweep
 
 SPLITS = range(9)
 TABLES = {

@@ -8,7 +8,7 @@ class InputError(Exception):
     """A bad config or input file. The message names the key or line, and the remedy."""
 
 
-class MisfitError(InputError):
+class IncompatibleError(InputError):
     """Plug-ins that cannot work together. A sweep leaves such a pairing out."""
 
 

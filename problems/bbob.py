@@ -8,7 +8,7 @@ from pydantic import Field
 
 from evorun.compiled import Routine
 from evorun.encodings.reals import Reals
-from evorun.engine.interfaces import Problem
+from evorun.engine.interfaces import Problem, Traits
 from evorun.engine.population import Population
 from evorun.errors import InputError
 from evorun.settings import Count
@@ -33,8 +33,8 @@ class BBOB(Problem):
         return 0.0
 
     @property
-    def bears_workers(self) -> bool:
-        return True
+    def traits(self) -> Traits:
+        return Traits(parallel_safe=True)
 
     @cached_property
     def _function(self) -> Any:

@@ -1,12 +1,13 @@
 """Two classic constrained designs. Each constraint is scaled by its limit."""
 
 import math
+from dataclasses import replace
 from typing import Any, ClassVar
 
 from evorun.problems.own.function import PythonFunction
 
 from evorun import registry
-from evorun.engine.interfaces import Problem
+from evorun.engine.interfaces import Problem, Traits
 
 
 def welded_beam(
@@ -62,8 +63,8 @@ class _KnownDesign(Problem):
 
 class _Harmless(PythonFunction):
     @property
-    def bears_workers(self) -> bool:
-        return True
+    def traits(self) -> Traits:
+        return replace(super().traits, parallel_safe=True)
 
     @property
     def uses_workers(self) -> bool:

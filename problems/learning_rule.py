@@ -13,7 +13,7 @@ from pydantic import Field
 from evorun.compiled import Array, Routine, Struct, kernel
 from evorun.encodings.reals import Reals
 from evorun.engine.interfaces import Problem
-from evorun.networks.local_rule import TERMS, local_change, rule_text
+from evorun.neuro.local_rule import TERMS, local_change, rule_text
 from evorun.settings import Count, Whole
 
 FEWEST_INPUTS, MOST_INPUTS, EXAMPLES = 2, 7, 12

@@ -16,9 +16,9 @@ import numpy as np
 import psutil
 from evorun.problems.tsp.stops import StopOptions, read_stops
 
-from evorun.cli.overrides import parse_overrides
-from evorun.cli.sweep import plan_sweep
 from evorun.compiled import Routine
+from evorun.config.overrides import parse_overrides
+from evorun.config.sweep import plan_sweep
 from evorun.engine.interfaces import Problem, Task
 from evorun.engine.random import seeded_stream
 from evorun.engine.search import Search

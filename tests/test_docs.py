@@ -5,8 +5,8 @@ import shutil
 import pytest
 
 from evorun import registry
-from evorun.cli.plan import Options
-from evorun.engine.ledger import Termination
+from evorun.config.plan import Options
+from evorun.engine.run_state import Termination
 from tests.helpers import ROOT
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]

@@ -1,5 +1,5 @@
 plugin:
-  target: evorun.algorithms.networks.epnet:EPNet
+  target: evorun.neuro.algorithms.epnet:EPNet
   summary: Evolutionary programming of networks (Yao and Liu 1997)
   genomes: [network]
 

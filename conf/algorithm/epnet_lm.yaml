@@ -1,5 +1,5 @@
 plugin:
-  target: evorun.algorithms.networks.epnet:EPNet
+  target: evorun.neuro.algorithms.epnet:EPNet
   summary: EPNet with Levenberg-Marquardt as its trainer
   genomes: [network]
 

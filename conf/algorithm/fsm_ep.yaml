@@ -1,5 +1,5 @@
 plugin:
-  target: evorun.algorithms.rules.fsm_ep:MachineEP
+  target: evorun.rules.algorithms.fsm_ep:MachineEP
   summary: Evolutionary programming of machines (Fogel, Owens and Walsh 1966)
   genomes: [machine]
   operators: [mutation]

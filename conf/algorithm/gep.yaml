@@ -1,5 +1,5 @@
 plugin:
-  target: evorun.algorithms.programs.forms:SharedGA
+  target: evorun.algorithms.genetic.threaded:SharedGA
   summary: Gene expression programming (Ferreira 2001)
   genomes: [karva]
   operators: [selection, crossover, mutation]

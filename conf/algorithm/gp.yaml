@@ -1,5 +1,5 @@
 plugin:
-  target: evorun.algorithms.programs.gp:GeneticProgramming
+  target: evorun.gp.algorithms.gp:GeneticProgramming
   summary: Tree genetic programming (Koza 1992)
   genomes: [tree]
   operators: [selection, crossover, mutation]

@@ -1,5 +1,5 @@
 plugin:
-  target: evorun.algorithms.programs.cartesian:CartesianGP
+  target: evorun.gp.algorithms.cartesian:CartesianGP
   summary: Cartesian genetic programming (Miller and Thomson 2000)
   genomes: [cartesian]
   operators: [mutation]

@@ -1,5 +1,5 @@
 plugin:
-  target: evorun.algorithms.networks.hybrid:Hybrid
+  target: evorun.neuro.algorithms.hybrid:Hybrid
   summary: Evolve a network's weights, then train the best
   genomes: [reals]
   needs: [examples]

@@ -1,5 +1,5 @@
 plugin:
-  target: evorun.algorithms.programs.memetic:MemeticGP
+  target: evorun.gp.algorithms.memetic:MemeticGP
   summary: Tree GP with fitted and snapped constants, in tiers of size
   genomes: [tree]
   needs: [arithmetic]

@@ -1,5 +1,5 @@
 plugin:
-  target: evorun.algorithms.networks.neat:NEAT
+  target: evorun.neuro.algorithms.neat:NEAT
   summary: Neuroevolution of augmenting topologies (Stanley and Miikkulainen 2002)
   genomes: [links]
 

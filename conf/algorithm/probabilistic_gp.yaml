@@ -1,5 +1,5 @@
 plugin:
-  target: evorun.algorithms.programs.prototype:ProbabilisticGP
+  target: evorun.gp.algorithms.prototype:ProbabilisticGP
   summary: Trees sampled from a learnt prototype tree (Salustowicz and Schmidhuber 1997)
   genomes: [tree]
 

@@ -1,5 +1,5 @@
 plugin:
-  target: evorun.algorithms.rules.xcs:XCS
+  target: evorun.rules.algorithms.xcs:XCS
   summary: The accuracy-based classifier system (Wilson 1995)
   genomes: [rules]
   needs: [classes]

@@ -1,5 +1,5 @@
 plugin:
-  target: evorun.encodings.cartesian:CartesianCode
+  target: evorun.gp.genomes.cartesian:CartesianCode
   summary: Graphs with shared nodes (Miller and Thomson 2000)
   spaces: [models]
   genomes: [cartesian]

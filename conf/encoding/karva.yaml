@@ -1,5 +1,5 @@
 plugin:
-  target: evorun.encodings.karva:KarvaCode
+  target: evorun.gp.genomes.karva:KarvaCode
   summary: Genes with a head and a tail (Ferreira 2001)
   spaces: [models]
   genomes: [karva]

@@ -1,5 +1,5 @@
 plugin:
-  target: evorun.encodings.linear:LinearCode
+  target: evorun.gp.genomes.linear:LinearCode
   summary: Register programs (Brameier and Banzhaf 2007)
   spaces: [models]
   genomes: [linear]

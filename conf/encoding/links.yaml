@@ -1,5 +1,5 @@
 plugin:
-  target: evorun.encodings.networks.whole:LinkCode
+  target: evorun.neuro.encodings.whole:LinkCode
   summary: NEAT's link genes
   spaces: [models, controllers]
   automatic: false

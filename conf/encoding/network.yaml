@@ -1,5 +1,5 @@
 plugin:
-  target: evorun.encodings.networks.weights:RealWeights
+  target: evorun.neuro.encodings.weights:RealWeights
   summary: The weights of a fixed network
   spaces: [models, controllers]
   genomes: [reals]

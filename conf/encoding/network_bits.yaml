@@ -1,5 +1,5 @@
 plugin:
-  target: evorun.encodings.networks.weights:BitWeights
+  target: evorun.neuro.encodings.weights:BitWeights
   summary: The weights of a fixed network, in Gray code
   spaces: [models, controllers]
   genomes: [bits]

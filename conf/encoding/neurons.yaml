@@ -1,5 +1,5 @@
 plugin:
-  target: evorun.encodings.networks.neurons:NeuronCode
+  target: evorun.neuro.encodings.neurons:NeuronCode
   summary: Each neuron's activation as an expression (Alvarez 2002)
   spaces: [models]
   automatic: false

@@ -1,5 +1,5 @@
 plugin:
-  target: evorun.encodings.networks.weights:PlasticCode
+  target: evorun.neuro.encodings.weights:PlasticCode
   summary: Weights, connections and a learning rule together
   spaces: [models]
   automatic: false

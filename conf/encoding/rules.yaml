@@ -1,5 +1,5 @@
 plugin:
-  target: evorun.encodings.rules:RuleCode
+  target: evorun.rules.encoding:RuleCode
   summary: An ordered list of IF-THEN rules
   spaces: [models, rules]
   genomes: [rules]

@@ -1,5 +1,5 @@
 plugin:
-  target: evorun.encodings.networks.cellular:CellularCode
+  target: evorun.neuro.encodings.cellular:CellularCode
   summary: A tree of cell divisions (Gruau 1994)
   spaces: [models]
   automatic: false

@@ -1,5 +1,5 @@
 plugin:
-  target: evorun.encodings.networks.structure:LayerCode
+  target: evorun.neuro.encodings.structure:LayerCode
   summary: The number of layers of a network, and their widths
   spaces: [models]
   automatic: false

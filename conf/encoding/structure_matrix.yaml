@@ -1,5 +1,5 @@
 plugin:
-  target: evorun.encodings.networks.structure:MatrixCode
+  target: evorun.neuro.encodings.structure:MatrixCode
   summary: A bit for each connection of a network (Miller, Todd and Hegde 1989)
   spaces: [models]
   automatic: false

@@ -1,5 +1,5 @@
 plugin:
-  target: evorun.encodings.networks.structure:RewritingCode
+  target: evorun.neuro.encodings.structure:RewritingCode
   summary: Rules that grow a connection matrix (Kitano 1990)
   spaces: [models]
   automatic: false

@@ -1,5 +1,5 @@
 plugin:
-  target: evorun.encodings.networks.structure:LayerCode
+  target: evorun.neuro.encodings.structure:LayerCode
   summary: Layers with skip connections and a choice of activations (Matteucci 2002)
   spaces: [models]
   automatic: false

@@ -1,5 +1,5 @@
 plugin:
-  target: evorun.encodings.networks.selection:EnsembleCode
+  target: evorun.neuro.encodings.selection:EnsembleCode
   summary: Which of some trained networks make up an ensemble
   spaces: [models]
   automatic: false

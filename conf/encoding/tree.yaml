@@ -1,5 +1,5 @@
 plugin:
-  target: evorun.encodings.trees.code:TreeCode
+  target: evorun.gp.genomes.tree_code:TreeCode
   summary: Typed syntax trees (Koza 1992)
   spaces: [models]
   genomes: [tree]

@@ -1,5 +1,5 @@
 plugin:
-  target: evorun.encodings.networks.whole:DirectCode
+  target: evorun.neuro.encodings.whole:DirectCode
   summary: A network's connections and weights, as they are
   spaces: [models]
   automatic: false

@@ -6,9 +6,9 @@ from typing import Annotated
 from pydantic import Field, TypeAdapter, ValidationError
 
 from evorun.errors import InputError
+from evorun.gp.export.model import ProgramModel
 from evorun.learning.model import Model
-from evorun.networks.model import NetworkModel
-from evorun.programs.model import ProgramModel
+from evorun.neuro.model import NetworkModel
 from evorun.records.files import read_record
 from evorun.rules.model import RuleModel
 

@@ -17,7 +17,7 @@ DEFAULT_WHOLE_GENERATIONS = 100
 CHOSEN_WHOLE_ROWS = 300_000
 
 # The bit that a schema fixes, by position from 0.
-Schema = dict[int, int]
+ModelColumns = dict[int, int]
 
 
 def _listed(value: Any) -> Any:
@@ -43,7 +43,7 @@ class SchemaSettings(Settings):
             update={"every_generation_until": self.every_generation_until or until}
         )
 
-    def named(self, length: int) -> list[Schema]:
+    def named(self, length: int) -> list[ModelColumns]:
         """The schemata known before the run, each once."""
         for pattern in self.patterns:
             if not pattern or pattern.strip("01*"):
@@ -61,11 +61,11 @@ class SchemaSettings(Settings):
         return list({tuple(schema.items()): schema for schema in schemata}.values())
 
 
-def _schema(positions: Any, symbols: Any) -> Schema:
+def _schema(positions: Any, symbols: Any) -> ModelColumns:
     return {at: int(bit) for at, bit in zip(positions, symbols, strict=False) if bit != "*"}
 
 
-def fittest_blocks(genomes: Array, fitness: Array, count: int) -> list[Schema]:
+def fittest_blocks(genomes: Array, fitness: Array, count: int) -> list[ModelColumns]:
     """The runs of three adjacent bits whose members stand furthest above the mean.
 
     The excess is measured in standard errors, so that one lucky member does not make a block.

@@ -2,7 +2,14 @@
 
 import numpy as np
 
-from evorun.analysis.schema_census import (
+from evorun.analysis.schema_choice import (
+    BLOCK_LENGTH,
+    ModelColumns,
+    SchemaSettings,
+    block_count,
+    fittest_blocks,
+)
+from evorun.analysis.schema_counts import (
     UNKNOWN,
     Census,
     Scratch,
@@ -10,13 +17,6 @@ from evorun.analysis.schema_census import (
     after_generation,
     keep_generation,
     tally_kept,
-)
-from evorun.analysis.schema_choice import (
-    BLOCK_LENGTH,
-    Schema,
-    SchemaSettings,
-    block_count,
-    fittest_blocks,
 )
 from evorun.compiled import Array, Routine
 from evorun.engine.interfaces import Algorithm, AlgorithmState, Breeding, Task
@@ -84,7 +84,7 @@ class SchemaTracker:
         # Filled in with the first rows, when the building blocks are known.
         self._about = dict.fromkeys(("schema", "order", "defining_length"), np.zeros(0))
 
-    def _follow(self, schemata: list[Schema]) -> None:
+    def _follow(self, schemata: list[ModelColumns]) -> None:
         fixed = [at for schema in schemata for at in schema]
         watched, slots = np.unique(np.array(fixed, np.int64), return_inverse=True)
         self.census.watched[: len(watched)] = watched

@@ -135,10 +135,10 @@ def _setting(value: Any) -> Any:
 
 def _setup(member: Member, summary: Summary) -> Setup:
     path = member.folder.config
-    text = read_text(path, MAX_BYTES) if path.exists() else member.recipe.config
+    text = read_text(path, MAX_BYTES) if path.exists() else member.spec.config
     config = {_plain_key(key): _setting(value) for key, value in leaves(parse_yaml(path, text))}
     settings = {key: value for key, value in config.items() if key not in (*INCIDENTAL, "seed")}
-    for key, value in member.recipe.swept.items():
+    for key, value in member.spec.swept.items():
         # A null stays the same choice on every problem, whatever number it then stood for.
         as_typed = value is None and not key.startswith("termination")
         if as_typed or key in summary["inputs"] or key == "experiment":
@@ -168,6 +168,6 @@ def gather(members: list[Member]) -> Study:
         Cell(label(s.problem_traits), label(s.method_traits), [own[seed] for seed in sorted(own)])
         for s, own in by_seed.items()
     ]
-    recipes = dict.fromkeys(member.recipe for member in members)
-    swept = dict.fromkeys(_plain_key(key) for recipe in recipes for key in recipe.swept)
+    specs = dict.fromkeys(member.spec for member in members)
+    swept = dict.fromkeys(_plain_key(key) for spec in specs for key in spec.swept)
     return Study(runs, cells, list(swept), copies)

@@ -15,12 +15,12 @@ from evorun.analysis.schema_choice import SchemaSettings
 from evorun.analysis.schemata import SchemaTracker
 from evorun.compiled import Array, Routine, State, Struct, inline, kernel
 from evorun.encodings.bits import Bits
-from evorun.encodings.trees.grammar import ROOT, Grammar, subtree_size, symbol_of, tree_of
-from evorun.encodings.trees.space import Trees
 from evorun.engine.interfaces import Algorithm, AlgorithmState, Task
 from evorun.engine.population import Population
 from evorun.engine.tables import Columns, Observer
 from evorun.errors import InputError, suggest
+from evorun.gp.genomes.tree_grammar import ROOT, Grammar, subtree_size, symbol_of, tree_of
+from evorun.gp.genomes.trees import Trees
 
 # A pattern is symbols in prefix order, with these. Any symbol of arity n is ANY_SYMBOL - n.
 ANY_SUBTREE, ANY_SYMBOL = -1, -2

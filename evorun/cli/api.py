@@ -10,10 +10,10 @@ import numpy as np
 
 from evorun.analysis.frames import Results, load
 from evorun.cli.commands import run as command
-from evorun.cli.experiment_file import load_experiment
-from evorun.cli.layers import DEPENDS_ON, is_path_key
-from evorun.cli.overrides import parse_overrides
-from evorun.cli.sweep import plan_sweep
+from evorun.config.experiment_file import load_experiment
+from evorun.config.layers import DEPENDS_ON, is_path_key
+from evorun.config.overrides import parse_overrides
+from evorun.config.sweep import plan_sweep
 from evorun.errors import InputError
 from evorun.records.folder import literal
 

@@ -87,9 +87,9 @@ def _run(names: list[str], overrides: list[str], options: argparse.Namespace) ->
     if len(names) > 1:
         raise InputError(f"'{names[1]}' is not KEY=VALUE. Quote a path that has spaces in it.")
     from evorun.cli.commands.run import count_work, run, show_configs
-    from evorun.cli.experiment_file import load_experiment
-    from evorun.cli.overrides import parse_overrides
-    from evorun.cli.sweep import plan_sweep
+    from evorun.config.experiment_file import load_experiment
+    from evorun.config.overrides import parse_overrides
+    from evorun.config.sweep import plan_sweep
 
     values = parse_overrides(overrides, options.multirun)
     sweep = plan_sweep(load_experiment(Path(names[0])) if names else {}, values)

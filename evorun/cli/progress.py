@@ -103,7 +103,7 @@ def _rate_text(rate: float) -> str:
 
 
 def _run_standing(run: Run) -> str:
-    best, rate = run.search.best, run.search.ledger.evaluations / run.seconds
+    best, rate = run.search.best, run.search.run_state.evaluations / run.seconds
     return f"best {number_text(best.fitness if best else None)}  {_rate_text(rate)} evaluations/s"
 
 

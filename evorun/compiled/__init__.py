@@ -2,14 +2,15 @@
 
 from evorun.compiled import lowering as _lowering  # noqa: F401  (teaches Numba our types)
 from evorun.compiled.kernels import inline, kernel, summing_kernel
-from evorun.compiled.structs import Array, Routine, Several, State, Struct, Word, signed
+from evorun.compiled.structs import Array, Routine, Scratch, State, Struct, StructList, Word, signed
 
 __all__ = [
     "Array",
     "Routine",
-    "Several",
+    "Scratch",
     "State",
     "Struct",
+    "StructList",
     "Word",
     "inline",
     "kernel",

@@ -18,18 +18,18 @@ from numba.extending import (
     unbox,
 )
 
-from evorun.compiled.structs import RoutineType, SeveralType, StructType
+from evorun.compiled.structs import RoutineType, StructListType, StructType
 
 WORD = ir.IntType(64)
 
 register_model(StructType)(models.OpaqueModel)
 register_model(RoutineType)(models.OpaqueModel)
-register_model(SeveralType)(models.OpaqueModel)
+register_model(StructListType)(models.OpaqueModel)
 
 
 @unbox(StructType)
 @unbox(RoutineType)
-@unbox(SeveralType)
+@unbox(StructListType)
 def _unbox_address(typ: Any, obj: Any, c: Any) -> Any:
     address = c.pyapi.object_getattr_string(obj, "_address")
     pointer = c.pyapi.long_as_voidptr(address)
@@ -77,7 +77,7 @@ def _get_field(context: Any, builder: Any, typ: StructType, block: Any, name: st
     field_type, offset = typ.fields[name]
     if isinstance(field_type, types.Array):
         return _load_array(context, builder, field_type, block, offset)
-    if isinstance(field_type, StructType | RoutineType | SeveralType):
+    if isinstance(field_type, StructType | RoutineType | StructListType):
         return _load_fixed(builder, block, offset, cgutils.voidptr_t)
     if field_type == types.boolean:
         return builder.icmp_unsigned(
@@ -117,22 +117,24 @@ def _call_routine(context: Any, builder: Any, signature: Any, args: Any) -> Any:
 @infer_global(len)
 class _Length(AbstractTemplate):
     def generic(self, args: Any, kws: Any) -> Any:
-        return types.int64(*args) if isinstance(args[0], SeveralType) else None
+        return types.int64(*args) if isinstance(args[0], StructListType) else None
 
 
 @infer_global(operator.getitem)
 class _Item(AbstractTemplate):
     def generic(self, args: Any, kws: Any) -> Any:
         several = args[0]
-        return several.item_type(several, types.int64) if isinstance(several, SeveralType) else None
+        return (
+            several.item_type(several, types.int64) if isinstance(several, StructListType) else None
+        )
 
 
-@lower_builtin(len, SeveralType)
+@lower_builtin(len, StructListType)
 def _load_length(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     return _load_fixed(builder, args[0], 0, WORD)
 
 
-@lower_builtin(operator.getitem, SeveralType, types.int64)
+@lower_builtin(operator.getitem, StructListType, types.int64)
 def _load_item(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     block, index = args
     return builder.load(builder.gep(_slot(builder, block, 1, cgutils.voidptr_t), [index]))

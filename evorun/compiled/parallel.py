@@ -6,12 +6,12 @@ from evorun.compiled.kernels import Kernel, inline
 from evorun.compiled.structs import Routine, Struct
 
 
-class Team(Struct):
+class ThreadPool(Struct):
     """Results never depend on `threads`, so it can change between any two steps of a run."""
 
     threads: int = 1
 
-    def enlist(self, threads: int) -> None:
+    def resize(self, threads: int) -> None:
         self.threads = min(threads, numba.config.NUMBA_NUM_THREADS)
         numba.set_num_threads(self.threads)
 
@@ -33,9 +33,9 @@ _spread_over_threads = Kernel(_spread, parallel=True)
 
 
 @inline
-def for_each(team: Team, work: Routine, pieces: int) -> None:
+def for_each(thread_pool: ThreadPool, work: Routine, pieces: int) -> None:
     """Call work(0), work(1) and so on. No piece may touch what another one writes."""
-    if team.threads > 1:
+    if thread_pool.threads > 1:
         _spread_over_threads(work, pieces)
     else:
         for piece in range(pieces):

@@ -8,7 +8,18 @@ import hashlib
 import inspect
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
-from typing import Any, ClassVar, NamedTuple, TypeAlias, TypeVar, cast, dataclass_transform
+from typing import (
+    Annotated,
+    Any,
+    ClassVar,
+    NamedTuple,
+    Self,
+    TypeAlias,
+    TypeVar,
+    cast,
+    dataclass_transform,
+    get_args,
+)
 
 import numba
 import numpy as np
@@ -24,6 +35,8 @@ Word: TypeAlias = np.uint64
 # In a kernel, int() would leave an unsigned number unsigned.
 signed = cast(Callable[[Any], int], np.int64)
 T = TypeVar("T")
+# A field that is written before it is read in every step, so that checkpoints can leave it out.
+Scratch: TypeAlias = Annotated[T, "scratch"]
 
 
 class Field(NamedTuple):
@@ -57,7 +70,7 @@ class RoutineType(types.Callable):
         return RoutineType
 
 
-class SeveralType(types.Type):
+class StructListType(types.Type):
     def __init__(self, item_type: Any) -> None:
         self.item_type = item_type
         super().__init__(f"Several[{item_type}]")
@@ -104,12 +117,15 @@ class Struct:
     _numbers: ClassVar[dict[str, _Number]] = {}
     _references: ClassVar[tuple[str, ...]] = ()
     _defaults: ClassVar[dict[str, Any]] = {}
+    _scratch: ClassVar[frozenset[str]] = frozenset()
 
     def __init_subclass__(cls) -> None:
         cls._numbers, cls._defaults = dict(cls._numbers), dict(cls._defaults)
         for name, annotation in inspect.get_annotations(cls, eval_str=True).items():
             if name in vars(cls):
                 cls._defaults[name] = vars(cls)[name]
+            if "scratch" in get_args(annotation)[1:]:
+                cls._scratch, annotation = cls._scratch | {name}, get_args(annotation)[0]
             if annotation in NUMBER_KINDS:
                 cls._numbers[name] = _Number(NUMBER_KINDS[annotation], len(cls._numbers))
                 setattr(cls, name, cls._numbers[name])
@@ -138,6 +154,11 @@ class Struct:
         )
         for name in self._numbers:
             setattr(self, name, values[name])
+
+    @classmethod
+    def extending(cls, base: "Struct", **more: Any) -> Self:
+        """With the fields of an instance of a parent class, and the further ones of this class."""
+        return cls(**dict(fields_of(base)) | more)
 
     _block: Array
     _address: int
@@ -172,6 +193,10 @@ def fields_of(struct: Struct) -> Iterator[tuple[str, Any]]:
         yield name, getattr(struct, name)
 
 
+def lasting_fields(state: State) -> Iterator[tuple[str, Any]]:
+    return ((name, value) for name, value in fields_of(state) if name not in state._scratch)
+
+
 def number_words(struct: Struct) -> Array:
     """A live view of the words that hold the struct's numbers."""
     return struct._block[: len(struct._numbers)]
@@ -184,7 +209,7 @@ def number_dtypes(struct: Struct) -> dict[str, str]:
 def _reference_type(value: Any, label: str) -> Any:
     if isinstance(value, np.ndarray) and value.flags.c_contiguous and value.ndim:
         return _array_type(value.dtype, value.ndim, value.flags.writeable)
-    if isinstance(value, Struct | Several) or (isinstance(value, Routine) and value.linked):
+    if isinstance(value, Struct | StructList) or (isinstance(value, Routine) and value.linked):
         return value._numba_type_  # type: ignore[union-attr]
     raise TypeError(
         f"{label} must be a C-contiguous array, a Struct or a linked Routine, or be declared "
@@ -230,7 +255,7 @@ class Routine:
         return linked
 
 
-class Several(tuple[T, ...]):
+class StructList(tuple[T, ...]):
     """Structs or linked routines of one type, for a kernel to index. Its type omits how many."""
 
     def __init__(self, _: Iterable[T]) -> None:
@@ -239,7 +264,7 @@ class Several(tuple[T, ...]):
         self.interpreted = any(item.interpreted for item in items)
         self._block = np.array([len(items), *(item._address for item in items)], np.uint64)
         self._address = _address_of(self._block)
-        self._numba_type_ = SeveralType(item_type)
+        self._numba_type_ = StructListType(item_type)
 
 
 def _argument_type(value: Any) -> Any:

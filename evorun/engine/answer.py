@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 from evorun.engine.fronts import FRONT_FILE, front_table
 from evorun.engine.interfaces import Algorithm
+from evorun.engine.protocols import CombinesMembers, HasDetails
 from evorun.engine.scoring import objective_sign
 from evorun.engine.search import Search
 
@@ -20,7 +21,7 @@ class Answer(NamedTuple):
 def _front(search: Search) -> Answer:
     problem, (points, objectives) = search.problem, search.front
     solutions = list(map(problem.solution, points))
-    reference = (objective_sign(problem) * search.ledger.reference).tolist()
+    reference = (objective_sign(problem) * search.run_state.reference).tolist()
     metrics: dict[str, Any] = {"front_size": len(points)}
     if problem.reference_point is None:
         metrics["reference_point"] = " ".join(f"{value:.6g}" for value in reference)
@@ -33,12 +34,14 @@ def answer_of(search: Search, algorithm: Algorithm, final: bool) -> Answer:
     if problem.objectives > 1:
         return _front(search)
     point = search.best_point
-    files = problem.artifacts(point) | problem.shortlist_artifacts([*search.shortlist, point])
-    files |= search.encoding.artifacts(problem.space, search.ledger.best.genomes[0])
-    more_files, more_metrics = problem.population_results(
-        search.best_members(problem.members_wanted * final)
-    )
-    details = problem.details(point)
+    files = problem.artifacts(point) | search.shortlist_artifacts
+    files |= search.encoding.artifacts(problem.space, search.run_state.best.genomes[0])
+    more_files: dict[str, str] = {}
+    more_metrics: dict[str, Any] = {}
+    if final and isinstance(problem, CombinesMembers):
+        members = search.best_members(problem.members_wanted)
+        more_files, more_metrics = problem.population_results(members)
+    details = problem.details(point) if isinstance(problem, HasDetails) else {}
     return Answer(
         problem.solution(point),
         files | more_files | algorithm.artifacts(search.state),

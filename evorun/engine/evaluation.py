@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from evorun.compiled import Array, Routine, Several, Struct, inline, kernel
+from evorun.compiled import Array, Routine, Struct, StructList, inline, kernel
 from evorun.compiled.callbacks import Callback, call_back, callback_to
-from evorun.compiled.parallel import Team, for_each
+from evorun.compiled.parallel import ThreadPool, for_each
 from evorun.engine.population import Population
 
 
@@ -85,7 +85,7 @@ def through_decoder(
 
 
 class _Rows(Struct):
-    objectives: Several[Routine]
+    objectives: StructList[Routine]
     batch: Population
     pieces: int = 1
     start: int = 0
@@ -93,7 +93,7 @@ class _Rows(Struct):
 
 
 class _Sharing(Struct):
-    team: Team
+    thread_pool: ThreadPool
     rows: _Rows
     score_piece: Routine
 
@@ -108,15 +108,17 @@ def _score_piece(rows: _Rows, piece: int) -> None:
 @kernel
 def _score_together(data: _Sharing, batch: Population, start: int, stop: int) -> None:
     rows = data.rows
-    rows.pieces, rows.start, rows.stop = data.team.threads, start, stop
-    for_each(data.team, data.score_piece, rows.pieces)
+    rows.pieces, rows.start, rows.stop = data.thread_pool.threads, start, stop
+    for_each(data.thread_pool, data.score_piece, rows.pieces)
 
 
-def shared_out(objectives: list[Routine], batch: Population, team: Team) -> Routine:
+def shared_out(objectives: list[Routine], batch: Population, thread_pool: ThreadPool) -> Routine:
     """The objective of this batch, with a copy for each thread that the team may have."""
-    rows = _Rows(objectives=Several(each.link(batch, 0, 0) for each in objectives), batch=batch)
+    rows = _Rows(objectives=StructList(each.link(batch, 0, 0) for each in objectives), batch=batch)
     score_piece = Routine(_score_piece, rows).link(0)
-    return Routine(_score_together, _Sharing(team=team, rows=rows, score_piece=score_piece))
+    return Routine(
+        _score_together, _Sharing(thread_pool=thread_pool, rows=rows, score_piece=score_piece)
+    )
 
 
 @inline

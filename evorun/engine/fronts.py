@@ -7,10 +7,10 @@ import numpy as np
 
 from evorun.compiled import Array, Routine, Struct, kernel
 from evorun.compiled.callbacks import Callback, call_back, callback_to
-from evorun.engine.ledger import Ledger
+from evorun.engine.context import UNSCORED
 from evorun.engine.logbook import Logbook, enter_improvement
 from evorun.engine.population import Population
-from evorun.engine.venue import UNSCORED
+from evorun.engine.run_state import RunState
 from evorun.records.files import csv_text
 
 FRONT_FILE = "front.csv"
@@ -36,34 +36,34 @@ def front_table(solutions: list[Any], objectives: Array) -> str:
 
 
 @kernel
-def _judge_by_callback(callback: Callback) -> None:
+def _update_by_callback(callback: Callback) -> None:
     call_back(callback, 0, 0)
 
 
 @kernel
-def _judge_nothing(_: Struct) -> None:
+def _update_nothing(_: Struct) -> None:
     pass
 
 
 def no_front() -> Routine:
-    return Routine(_judge_nothing, Struct()).link()
+    return Routine(_update_nothing, Struct()).link()
 
 
-class FrontJudge:
-    def __init__(self, ledger: Ledger, logbook: Logbook) -> None:
-        self._ledger, self._logbook = ledger, logbook
+class FrontArchive:
+    def __init__(self, run_state: RunState, logbook: Logbook) -> None:
+        self._run_state, self._logbook = run_state, logbook
 
     def routine(self, group: Population) -> Routine:
-        return Routine(_judge_by_callback, callback_to(lambda *_: self.consider(group))).link()
+        return Routine(_update_by_callback, callback_to(lambda *_: self.consider(group))).link()
 
     def consider(self, group: Population) -> None:
         """A later front wins a tie, for one that is still beyond the reference has no volume."""
-        best, front = self._ledger.best, self._ledger.front
+        best, front = self._run_state.best, self._run_state.front
         violations = group.violations[: group.size]
         if (violation := violations.min(initial=np.inf)) == np.inf:
             return
         members = np.flatnonzero(violations == violation)
-        if np.isnan(reference := self._ledger.reference).any():
+        if np.isnan(reference := self._run_state.reference).any():
             scored = group.costs[: group.size][group.costs[: group.size, 0] < UNSCORED]
             if len(scored) == 0:
                 return
@@ -78,4 +78,4 @@ class FrontJudge:
         front.genomes[:size], front.costs[:size] = group.genomes[members], group.costs[members]
         best.violations[0], best.costs[0, 0] = score
         if score < record:
-            enter_improvement(self._logbook, self._ledger)
+            enter_improvement(self._logbook, self._run_state)

@@ -1,17 +1,19 @@
-"""What the engine knows of encodings, operators and algorithms."""
+"""What the engine knows of spaces, problems, encodings, operators and algorithms."""
 
-from collections.abc import Callable, Mapping
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, Self
+from pathlib import Path
+from typing import Any, ClassVar, Protocol, Self, runtime_checkable
+
+import numpy as np
 
 from evorun.compiled import Array, Routine, State, Struct
-from evorun.compiled.parallel import Team
-from evorun.engine.moves import Reversal
+from evorun.compiled.parallel import ThreadPool
+from evorun.engine.evaluation import point_by_point
 from evorun.engine.population import Population, draw_members
-from evorun.engine.problem import Problem as Problem
-from evorun.engine.problem import Space as Space
 from evorun.engine.random import Stream
-from evorun.settings import Count, Settings
+from evorun.settings import MAX_COUNT, Count, Settings
 
 # What `tell` returns.
 MID_GENERATION = 0
@@ -23,6 +25,151 @@ NO_PARENT = -1
 LOCAL_SEARCH_COST = 100
 
 
+@dataclass(frozen=True, eq=False)
+class Space(ABC):
+    """A set of rows of one length and dtype: a problem's points, or an algorithm's genomes."""
+
+    length: int
+    dtype: ClassVar[Any]
+    # As config files name it.
+    kind: ClassVar[str] = ""
+
+    @abstractmethod
+    def sampler(self) -> Routine:
+        """(rng, row): fill the row uniformly at random."""
+
+    @abstractmethod
+    def diversity(self) -> Routine:
+        """(genomes, best) -> the rows' mean distance from the best one, from 0 to 1."""
+
+    @abstractmethod
+    def from_values(self, values: Sequence[float]) -> Array:
+        """The row that a user means by `length` numbers. ValueError if it is not in the space."""
+
+    def to_values(self, row: Array) -> list[Any]:
+        return list(row.tolist())
+
+    def row(self) -> Array:
+        return np.zeros(self.length, self.dtype)
+
+    def population(self, capacity: int, objectives: int = 1) -> Population:
+        return Population(
+            genomes=np.zeros((capacity, self.length), self.dtype),
+            costs=np.full((capacity, objectives), np.inf),
+            violations=np.full(capacity, np.inf),
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Traits:
+    """What a run must allow for in a problem, and the defaults that follow from its instance."""
+
+    # Whether evaluations take so long that each one is recorded.
+    costly: bool = False
+    # Whether a point always has the same score.
+    repeatable: bool = True
+    # Whether it spreads a batch over the run's workers itself.
+    uses_workers: bool = False
+    # Whether several runs may evaluate it at once by default. None: only if it is compiled.
+    parallel_safe: bool | None = None
+    # Evaluations between two looks at the clock, where quick ones can precede slow ones.
+    longest_slice: int = MAX_COUNT
+    # For a method that sizes its own population, where small ones are known to be trapped.
+    least_population: int = 1
+    # Where the default depends on the instance, and not only on the problem's config file.
+    preferred_algorithm: str | None = None
+
+
+class Problem(Settings):
+    """A search space and an objective. Define `space`, and `score` or `objective`.
+
+    What only some problems have is in `evorun.engine.protocols`.
+    """
+
+    @property
+    def space(self) -> Space:
+        raise NotImplementedError
+
+    def score(self) -> Routine:
+        """(point) -> the objective in the problem's own units. NaN and infinity mean failure."""
+        raise NotImplementedError
+
+    def objective(self) -> Routine:
+        """(batch, start, stop): score those rows, in the problem's own units and sign.
+
+        It fills `batch.costs`, and `batch.violations` where a point is infeasible.
+        """
+        return point_by_point(self.score(), self.space.row())
+
+    @property
+    def maximize(self) -> bool:
+        return False
+
+    @property
+    def objectives(self) -> int:
+        return 1
+
+    @property
+    def reference_point(self) -> Sequence[float] | None:
+        """What bounds the hypervolume of several objectives. None takes it from generation 1."""
+        return None
+
+    @property
+    def best_possible(self) -> float | None:
+        """The optimal fitness, if it is known. Reports measure success against it."""
+        return None
+
+    @property
+    def default_evaluations(self) -> int:
+        return min(10_000 * self.space.length, 1_000_000)
+
+    @property
+    def default_target(self) -> float | None:
+        """A fitness at which searching on would be pointless."""
+        return None
+
+    @property
+    def traits(self) -> Traits:
+        return Traits()
+
+    def capability(self, name: str) -> Any:
+        """What the problem offers to algorithms under this name, or None."""
+        return None
+
+    def prepare(self) -> None:
+        """Read the input, so that its faults show before any run."""
+        self.objective()
+
+    def input_files(self) -> dict[str, Path]:
+        """By key, the files whose contents decide its scores."""
+        return {key: value for key, value in self if isinstance(value, Path)}
+
+    def notes(self) -> list[str]:
+        """What the user should know of how the input was read."""
+        return []
+
+    def for_one_run(self, seed: int) -> Self:
+        """A problem that changes, or that follows the seed, must return a copy of its own."""
+        return self
+
+    def solution(self, point: Array) -> Any:
+        """The point in the problem's own terms, as JSON values."""
+        return self.space.to_values(point)
+
+    def point(self, solution: Any) -> Array:
+        """The inverse of `solution`. ValueError if it is not a point of the space."""
+        if len(solution) != self.space.length:
+            raise ValueError(f"it has {len(solution)} values, not {self.space.length}")
+        return self.space.from_values(solution)
+
+    def metrics(self, point: Array) -> dict[str, Any]:
+        return {}
+
+    def artifacts(self, point: Array) -> dict[str, str]:
+        """The problem's own text files for `best/`, by name."""
+        return {}
+
+
 class Encoding(Settings):
     """Maps genomes to a problem's points. This base is the direct encoding."""
 
@@ -30,7 +177,7 @@ class Encoding(Settings):
         """Fill in the settings that depend on the problem."""
         return self
 
-    def pose(self, problem: Problem) -> Problem:
+    def model_problem(self, problem: Problem) -> Problem:
         """A learning task has points only once the encoding says what kind of model they are."""
         return problem
 
@@ -75,13 +222,11 @@ class Task:
     objectives: int
     operators: Mapping[str, Any]
     initial: Array
-    team: Team = field(default_factory=Team)
+    thread_pool: ThreadPool = field(default_factory=ThreadPool)
     # The most threads that the team may ever have.
     cores: int = 1
     # The problem's. Those about its points are given only where genomes are those points.
     capability: Callable[[str], Any] = field(default=lambda _: None)
-    # Given to a method that moves one point, if the problem can score a reversal unmade.
-    reversal: Reversal | None = None
 
     def population(self, capacity: int) -> Population:
         return self.space.population(capacity, self.objectives)
@@ -99,9 +244,18 @@ class Task:
 
 
 class AlgorithmState(State):
+    """All that changes while a method runs. Checkpoints save it."""
+
     rng: Stream
     batch: Population
     population: Population
+
+
+@runtime_checkable
+class CachesCosts(Protocol):
+    """A state that keeps costs outside any Population, and must renew them if the problem changes."""
+
+    def costs_changed(self) -> None: ...
 
 
 @dataclass(frozen=True)
@@ -121,8 +275,7 @@ class Algorithm(Part):
 
     `ask(state)` fills `state.batch`. The engine scores it, and `tell(state)` learns from it and
     returns MID_GENERATION, GENERATION_END or CONVERGED. The log describes `state.population`.
-    When a problem changes, the engine scores every Population in the state again, and then calls
-    `costs_changed()` on each State that has such a method.
+    When a problem changes, the engine scores every Population in the state again.
     """
 
     horizon: Count | None = None
@@ -164,7 +317,7 @@ class Algorithm(Part):
 
     @property
     def max_threads(self) -> int:
-        """Above 1, the method may use `task.team`, and the engine shares its batches out too."""
+        """Above 1, the method may use `task.thread_pool`, and the engine shares its batches out too."""
         return 1
 
     def shaped(self, encoding: Encoding) -> Encoding:
@@ -181,6 +334,10 @@ class Algorithm(Part):
     @staticmethod
     def tell(state: Any) -> int:
         raise NotImplementedError
+
+    def incremental(self, task: Task, state: Any, objective: Routine, best: Population) -> Routine:
+        """The objective of `state.batch`, for a method that can score a change to a known point."""
+        return objective
 
     def logged(self, state: Any) -> Struct:
         """A struct whose numbers are the method's own columns in generations.csv."""

@@ -6,7 +6,6 @@ import numpy as np
 
 from evorun.compiled import Routine, Struct, inline, kernel
 from evorun.engine.evaluation import settle_score
-from evorun.engine.ledger import Ledger
 from evorun.engine.population import (
     Population,
     best_member,
@@ -15,6 +14,7 @@ from evorun.engine.population import (
     is_better,
     outranks,
 )
+from evorun.engine.run_state import RunState
 from evorun.engine.tables import Table, append, table_of
 
 # With more, their text outgrows what the allocator keeps at hand, and each write faults in pages.
@@ -63,34 +63,36 @@ def open_logbook(signs: tuple[float, float], diversity: Routine, *own_columns: S
 
 
 @inline
-def enter_improvement(logbook: Logbook, ledger: Ledger) -> None:
+def enter_improvement(logbook: Logbook, run_state: RunState) -> None:
     row = logbook.improvements.row
-    row.evaluations = ledger.evaluations
-    row.best_fitness = logbook.sign * ledger.best.costs[0, 0]
-    row.violation = ledger.best.violations[0]
+    row.evaluations = run_state.evaluations
+    row.best_fitness = logbook.sign * run_state.best.costs[0, 0]
+    row.violation = run_state.best.violations[0]
     append(logbook.improvements)
 
 
 @inline
 def enter_scores(
-    logbook: Logbook, ledger: Ledger, batch: Population, stop: int, confirm: Routine
+    logbook: Logbook, run_state: RunState, batch: Population, stop: int, confirm: Routine
 ) -> None:
     """Count the newly scored members of the batch, and keep any that is the best so far."""
-    for member in range(ledger.scored, stop):
+    for member in range(run_state.scored, stop):
         settle_score(batch, member, logbook.objective_sign)
-        ledger.evaluations += 1
+        run_state.evaluations += 1
         if logbook.provisional:
             if confirm(member):
-                enter_improvement(logbook, ledger)
-        elif is_better(batch, member, ledger.best, 0) and batch.costs.shape[1] == 1:
-            copy_member(batch, member, ledger.best, 0)
-            enter_improvement(logbook, ledger)
-        ledger.invalid += has_failed(batch, member)
-    ledger.scored = stop
+                enter_improvement(logbook, run_state)
+        elif is_better(batch, member, run_state.best, 0) and batch.costs.shape[1] == 1:
+            copy_member(batch, member, run_state.best, 0)
+            enter_improvement(logbook, run_state)
+        run_state.invalid += has_failed(batch, member)
+    run_state.scored = stop
 
 
 @kernel
-def enter_generation(logbook: Logbook, ledger: Ledger, group: Population, generation: int) -> None:
+def enter_generation(
+    logbook: Logbook, run_state: RunState, group: Population, generation: int
+) -> None:
     """Describe the valid members. What has no finite value is written as an empty cell."""
     best = best_member(group)
     # Sums are taken about the best cost, so that a tight population loses no digits.
@@ -108,9 +110,9 @@ def enter_generation(logbook: Logbook, ledger: Ledger, group: Population, genera
     mean = total / valid
     row = logbook.generations.row
     row.generation = generation
-    row.evaluations = ledger.evaluations
-    row.invalid = ledger.invalid
-    row.best_so_far = logbook.sign * ledger.best.costs[0, 0]
+    row.evaluations = run_state.evaluations
+    row.invalid = run_state.invalid
+    row.best_so_far = logbook.sign * run_state.best.costs[0, 0]
     row.best = logbook.sign * origin
     row.mean = logbook.sign * (origin + mean)
     row.std = math.sqrt(abs(squares / valid - mean * mean))

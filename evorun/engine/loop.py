@@ -3,21 +3,28 @@
 from evorun.compiled import Routine, State, kernel
 from evorun.engine.evaluation import clear_violations
 from evorun.engine.interfaces import CONVERGED, MID_GENERATION
-from evorun.engine.ledger import RUNNING, Ledger, Limits, change_is_due, end_generation, stop_code
 from evorun.engine.logbook import ALL_GENERATIONS_UNTIL, Logbook, enter_generation, enter_scores
 from evorun.engine.population import Population
+from evorun.engine.run_state import (
+    RUNNING,
+    Limits,
+    RunState,
+    change_is_due,
+    end_generation,
+    stop_code,
+)
 from evorun.engine.tables import is_logged, room
 
 
 class Loop(State):
-    ledger: Ledger
+    run_state: RunState
     batch: Population
     population: Population
     ask: Routine
     tell: Routine
     objective: Routine
     confirm: Routine
-    judge_front: Routine
+    update_front: Routine
     observe: Routine
     limits: Limits
     logbook: Logbook
@@ -29,33 +36,33 @@ def advance(loop: Loop, pause_at: int) -> None:
 
     All that is needed to go on is in the state, so results do not depend on where pauses fall.
     """
-    ledger, batch, logbook, limits = loop.ledger, loop.batch, loop.logbook, loop.limits
+    run_state, batch, logbook, limits = loop.run_state, loop.batch, loop.logbook, loop.limits
     pause_at = min(pause_at, limits.evaluations)
-    while stop_code(ledger, limits) == RUNNING:
-        allowance = min(pause_at - ledger.evaluations, room(logbook.improvements))
-        if allowance <= 0 or change_is_due(ledger, limits):
+    while stop_code(run_state, limits) == RUNNING:
+        allowance = min(pause_at - run_state.evaluations, room(logbook.improvements))
+        if allowance <= 0 or change_is_due(run_state, limits):
             return
-        if not ledger.pending:
+        if not run_state.pending:
             loop.ask()
             if not 0 < batch.size <= len(batch.genomes):
                 raise ValueError("ask must set batch.size between 1 and the batch's capacity")
-            ledger.pending, ledger.scored = True, 0
+            run_state.pending, run_state.scored = True, 0
         if limits.whole_batches:
-            allowance = min(limits.evaluations - ledger.evaluations, room(logbook.improvements))
-        stop = min(batch.size, ledger.scored + allowance)
-        clear_violations(batch, ledger.scored, stop)
-        loop.objective(batch, ledger.scored, stop)
-        enter_scores(logbook, ledger, batch, stop, loop.confirm)
+            allowance = min(limits.evaluations - run_state.evaluations, room(logbook.improvements))
+        stop = min(batch.size, run_state.scored + allowance)
+        clear_violations(batch, run_state.scored, stop)
+        loop.objective(batch, run_state.scored, stop)
+        enter_scores(logbook, run_state, batch, stop, loop.confirm)
         if stop < batch.size:
             continue
-        ledger.pending = False
+        run_state.pending = False
         outcome = loop.tell()
         if outcome == MID_GENERATION:
             continue
-        ledger.converged = outcome == CONVERGED
-        loop.judge_front()
-        end_generation(ledger, limits.tolerance)
-        if is_logged(ledger.generations, ALL_GENERATIONS_UNTIL):
-            enter_generation(logbook, ledger, loop.population, ledger.generations)
-        if loop.observe(ledger.generations) or room(logbook.generations) == 0:
+        run_state.converged = outcome == CONVERGED
+        loop.update_front()
+        end_generation(run_state, limits.tolerance)
+        if is_logged(run_state.generations, ALL_GENERATIONS_UNTIL):
+            enter_generation(logbook, run_state, loop.population, run_state.generations)
+        if loop.observe(run_state.generations) or room(logbook.generations) == 0:
             return

@@ -3,7 +3,7 @@
 Neither changes a result, so both are simply set from the clock.
 """
 
-from evorun.compiled.parallel import Team
+from evorun.compiled.parallel import ThreadPool
 
 # The loop comes back this often for logs, progress, signals and the clock.
 SLICE_SECONDS = 0.05
@@ -20,14 +20,14 @@ SURELY_WORTH_THREADS_SECONDS = 0.02
 
 
 class Pacer:
-    def __init__(self, team: Team, threads: int, heavy: bool = False) -> None:
+    def __init__(self, thread_pool: ThreadPool, threads: int, heavy: bool = False) -> None:
         """Heavy work has all the threads from the start."""
         self.allowance = 1
         self._growth = HEAVY_SLICE_GROWTH if heavy else SLICE_GROWTH
         # The threads to choose between using and not using.
-        self._team, self._threads = team, 1 if heavy else threads
+        self._team, self._threads = thread_pool, 1 if heavy else threads
         if heavy and threads > 1:
-            team.enlist(threads)
+            thread_pool.resize(threads)
         self._rates: dict[int, float] = {}
         self._timed_slices = 0
 
@@ -42,6 +42,6 @@ class Pacer:
                 threads = self._threads
             elif self._timed_slices in EARLY_TRIALS or self._timed_slices % SLICES_PER_TRIAL == 0:
                 threads, wanted = self._threads if threads == 1 else 1, TRIAL_SHARE * wanted
-            self._team.enlist(threads)
+            self._team.resize(threads)
         fitting = int(min(rate * wanted, self._growth * evaluations))
         self.allowance = max(self._team.threads, fitting)

@@ -107,7 +107,7 @@ def worst_member(group: Population) -> int:
 
 
 @kernel
-def count_idle(group: Population, record: Population, idle_generations: int) -> int:
+def count_stagnant(group: Population, record: Population, idle_generations: int) -> int:
     """One more idle generation, or none if the group's best beats the record and so becomes it."""
     best = best_member(group)
     if not is_better(group, best, record, 0):

@@ -193,7 +193,7 @@ def random_mask(rng: Stream, probability: float, width: int) -> Word:
     return mask
 
 
-class Coins(State):
+class BernoulliMask(State):
     """What is left of a random mask, so that short genomes can share one."""
 
     probability: float = 0.0
@@ -202,7 +202,7 @@ class Coins(State):
 
 
 @inline
-def toss(rng: Stream, coins: Coins, probability: float, count: int) -> Word:
+def bernoulli_bits(rng: Stream, coins: BernoulliMask, probability: float, count: int) -> Word:
     """A word whose lowest `count` bits are each set with this probability; others are junk."""
     if coins.left < count or coins.probability != probability:
         coins.word, coins.left = random_mask(rng, probability, WORD_BITS), WORD_BITS

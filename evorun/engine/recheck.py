@@ -2,10 +2,9 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from typing import NamedTuple, Protocol, runtime_checkable
+from typing import NamedTuple
 
-from evorun.compiled import Array
-from evorun.records.folder import UNSCORED, RunFolder
+from evorun.records.folder import UNSCORED
 
 # What an evaluation gave, by name: the objectives, and the constraints' margins.
 Figures = dict[str, float]
@@ -14,17 +13,6 @@ RELATIVE_ROUNDING = 1e-9
 # A gap this many times that between two fresh evaluations is not put down to noise.
 BEYOND_NOISE = 1000
 NOISY = "The objective is noisy, so evorun cannot check that earlier results still hold for it."
-
-
-@runtime_checkable
-class RecordsEvaluations(Protocol):
-    """A problem that keeps more of each evaluation than the engine does."""
-
-    def recorded_evaluation(self, folder: RunFolder) -> tuple[Array, Figures] | None:
-        """The best point in the problem's own record of that run, if it has one."""
-
-    def evaluate_afresh(self, point: Array, seed: int) -> Figures:
-        """With nothing taken from a record, and nothing added to one."""
 
 
 def figures_of(

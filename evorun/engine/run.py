@@ -3,9 +3,8 @@
 import platform
 import traceback
 from collections.abc import Callable
-from contextlib import ExitStack, closing, suppress
+from contextlib import ExitStack, closing
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, Protocol
 
 import numpy as np
@@ -14,16 +13,18 @@ import evorun
 from evorun.compiled.kernels import COMPILER_VERSION, PROCESSOR
 from evorun.compiled.timing import working_seconds
 from evorun.engine.answer import answer_of
+from evorun.engine.context import UNSCORED, ObjectiveError, RunContext, StoppedError
 from evorun.engine.pacing import Pacer
+from evorun.engine.protocols import LogsColumns, NeedsRunContext
+from evorun.engine.resuming import refusing_other_layouts, resumed
 from evorun.engine.scoring import fitness_sign
 from evorun.engine.search import Experiment, Search
-from evorun.engine.snapshot import LayoutError, restore, snapshot
+from evorun.engine.snapshot import snapshot
 from evorun.engine.tables import Columns
-from evorun.engine.venue import UNSCORED, ObjectiveError, StoppedError, Venue
-from evorun.errors import InputError
 from evorun.records.checkpoint import Checkpoint, read_checkpoint
 from evorun.records.folder import RunFolder
 from evorun.records.log_writer import Log
+from evorun.records.migrations import method_has_changed
 from evorun.settings import MAX_POPULATION
 
 CHECKPOINT_SECONDS = 1.0
@@ -90,10 +91,10 @@ class Run:
 
     @property
     def share_done(self) -> float:
-        ledger, limits = self.search.ledger, self.search.loop.limits
+        run_state, limits = self.search.run_state, self.search.loop.limits
         shares = (
-            ledger.evaluations / limits.evaluations,
-            ledger.generations / limits.generations,
+            run_state.evaluations / limits.evaluations,
+            run_state.generations / limits.generations,
             self.seconds / self.experiment.termination.deadline,
         )
         return min(1.0, max(shares))
@@ -112,20 +113,22 @@ class Run:
                 log = Log(self.folder.path / name, log_sizes.get(name, 0))
                 self._logs[name] = open_logs.enter_context(closing(log))
             try:
-                open_logs.enter_context(self.search.problem.serving(self._venue(monitor)))
+                context = self._context(monitor)
+                if isinstance(problem := self.search.problem, NeedsRunContext):
+                    open_logs.enter_context(problem.serving(context))
                 return self._finish(self._search(monitor))
             except Exception as error:
                 return self._fail(error)
 
-    def _venue(self, monitor: Monitor) -> Venue:
+    def _context(self, monitor: Monitor) -> RunContext:
         search, deadline = self.search, self.experiment.termination.deadline
-        workers = self._cores if search.problem.uses_workers else 1
-        search.loop.limits.whole_batches = workers > 1 or search.problem.is_costly
-        return Venue(
+        workers = self._cores if search.problem.traits.uses_workers else 1
+        search.loop.limits.whole_batches = workers > 1 or search.problem.traits.costly
+        return RunContext(
             folder=RunFolder(self.folder.path.absolute()),
             seed=self.seed,
             workers=workers,
-            ledger=search.ledger,
+            run_state=search.run_state,
             interrupted=lambda: monitor.interrupted,
             out_of_time=lambda: self.seconds >= deadline,
             note=monitor.note,
@@ -150,15 +153,13 @@ class Run:
         """Restore the newest sound checkpoint, and return the lengths that the logs had then."""
         for path in filter(lambda path: path.exists(), self.folder.checkpoints):
             try:
-                checkpoint = read_checkpoint(path)
-                for name in self._sources():
-                    log = self.folder.path / name
-                    if not log.exists() or log.stat().st_size < checkpoint.log_sizes.get(name, 0):
-                        raise ValueError(f"{name} has lost rows since")
-                restore(self.search.loop, checkpoint.state)
-                self.search.catch_up()
-            except LayoutError as error:
-                raise _unusable(path, error) from error
+                with refusing_other_layouts(path):
+                    checkpoint = read_checkpoint(path)
+                    for name in self._sources():
+                        log, size = self.folder.path / name, checkpoint.log_sizes.get(name, 0)
+                        if not log.exists() or log.stat().st_size < size:
+                            raise ValueError(f"{name} has lost rows since")
+                    self.search = resumed(self.search, checkpoint)
             except ValueError as error:
                 message = f"{path} is unusable ({error}). Going back to the state before it."
                 self.folder.log(message)
@@ -167,31 +168,39 @@ class Run:
                 path.replace(path.with_suffix(".damaged"))
                 continue
             self._clock_offset = checkpoint.seconds - working_seconds()
-            self._logged_until = (self.search.ledger.evaluations, checkpoint.seconds)
-            self.folder.log(f"Resumed at evaluation {self.search.ledger.evaluations}.")
+            self._logged_until = (self.search.run_state.evaluations, checkpoint.seconds)
+            self.folder.log(f"Resumed at evaluation {self.search.run_state.evaluations}.")
+            if method_has_changed(checkpoint):
+                message = (
+                    f"{self.provenance.algorithm} has changed since this run began. The run goes "
+                    "on from its saved population and best, which are evaluated again."
+                )
+                self.folder.log(message)
+                monitor.note(message)
             return checkpoint.log_sizes
         self.folder.log(f"Started {self.provenance.algorithm} on {self.provenance.problem}.")
         return {}
 
     def _search(self, monitor: Monitor) -> str:
         """Advance slice by slice, and return the reason for stopping."""
-        search, ledger = self.search, self.search.ledger
+        search, run_state = self.search, self.search.run_state
         deadline = self.experiment.termination.deadline
         algorithm, genes = self.experiment.algorithm, search.state.batch.genomes.size
         heavy = algorithm.inner_work and genes > SURELY_HEAVY_GENES
-        pacer = Pacer(search.team, 1 if search.loop.interpreted else search.threads, heavy)
+        pacer = Pacer(search.thread_pool, 1 if search.loop.interpreted else search.threads, heavy)
+        longest_slice = search.problem.traits.longest_slice
         next_checkpoint = self.seconds + CHECKPOINT_SECONDS
         while not (reason := search.stop_reason):
-            began, spent = self.seconds, ledger.evaluations
+            began, spent = self.seconds, run_state.evaluations
             if began >= deadline and spent:
                 return "seconds"
             if monitor.interrupted:
                 return "interrupted"
-            self._advance(min(pacer.allowance, search.problem.longest_slice))
+            self._advance(min(pacer.allowance, longest_slice))
             self._write_logs()
             now = self.seconds
             pacer.note(
-                ledger.evaluations - spent, now - began, deadline - now, search.state.batch.size
+                run_state.evaluations - spent, now - began, deadline - now, search.state.batch.size
             )
             monitor.progress(self)
             if now >= next_checkpoint:
@@ -200,19 +209,19 @@ class Run:
                 self._write_checkpoint()
                 cost = self.seconds - now
                 next_checkpoint = now + max(CHECKPOINT_SECONDS, cost / CHECKPOINT_SHARE)
-        replayed = ledger.evaluations == self.experiment.termination.replay_evaluations
+        replayed = run_state.evaluations == self.experiment.termination.replay_evaluations
         return "seconds" if replayed and reason == "evaluations" else reason
 
     def _timed(self, rows: Columns) -> Columns:
         """The loop reads no clock, so a row's time is interpolated within its slice."""
         (spent, began), now = self._logged_until, self.seconds
-        self._logged_until = (self.search.ledger.evaluations, now)
+        self._logged_until = (self.search.run_state.evaluations, now)
         for name in ("best_so_far", "best", "mean", "worst"):
             rows[name][abs(rows[name]) > UNSCORED / MAX_POPULATION] = np.nan
         seconds = np.interp(rows["evaluations"], [spent, self._logged_until[0]], [began, now])
-        return (
-            rows | {"seconds": seconds.round(6)} | self.search.problem.logged(rows["best_so_far"])
-        )
+        problem = self.search.problem
+        own = problem.logged(rows["best_so_far"]) if isinstance(problem, LogsColumns) else {}
+        return rows | {"seconds": seconds.round(6)} | own
 
     def _write_logs(self) -> None:
         for name, source in self._sources().items():
@@ -231,20 +240,22 @@ class Run:
         self._logs["generations.csv"].write(self._timed(self.search.closing_generation()))
         self._logs["improvements.csv"].write(self.search.drain_improvements())
         for observer in self.search.observers:
-            self._logs[observer.file].write(observer.closing_rows(self.search.ledger.generations))
+            self._logs[observer.file].write(
+                observer.closing_rows(self.search.run_state.generations)
+            )
         status = "interrupted" if reason == "interrupted" else "completed"
         if status == "completed" and self.search.best is None:
             status, reason = "failed", "no_valid_evaluation"
         for note in self.notes:
             self.folder.log(note)
-        self.folder.log(f"Stopped at evaluation {self.search.ledger.evaluations}: {reason}.")
+        self.folder.log(f"Stopped at evaluation {self.search.run_state.evaluations}: {reason}.")
         return self._write_results(status, reason)
 
     def _fail(self, error: Exception) -> dict[str, Any]:
         users = isinstance(error, ObjectiveError)
         self.folder.log(f"Failed: {error}" if users else traceback.format_exc())
         # An error in the objective leaves the state whole. One in ask, tell or a log may not.
-        if self.search.ledger.pending and not isinstance(error, OSError):
+        if self.search.run_state.pending and not isinstance(error, OSError):
             self._write_logs()
             self._write_checkpoint()
         return self._write_results(
@@ -260,7 +271,7 @@ class Run:
                 "best_fitness": best.fitness,
                 "feasible": best.violation == 0,
                 "violation": best.violation,
-                "changes": self.search.ledger.changes,
+                "changes": self.search.run_state.changes,
                 "solution": answer.solution,
             }
             self.folder.write_best(record | answer.particulars, answer.files)
@@ -274,31 +285,14 @@ class Run:
             "status": status,
             "best_fitness": best.fitness if best else None,
             "feasible": best is not None and best.violation == 0,
-            "evaluations": search.ledger.evaluations,
-            "invalid_evaluations": search.ledger.invalid,
+            "evaluations": search.run_state.evaluations,
+            "invalid_evaluations": search.run_state.invalid,
             "generations": search.generations,
             "seconds": round(self.seconds, 6),
             "stop_reason": reason,
             "compiled": search.compiled,
             "notes": self.notes,
         }
-
-
-def _unusable(path: Path, error: LayoutError) -> InputError:
-    return InputError(
-        f"{path} is sound, but does not fit this run as it is now planned ({error}). "
-        "It is kept. Resume it with the version of evorun that wrote it."
-    )
-
-
-def require_usable_checkpoint(experiment: Experiment, seed: int, folder: RunFolder) -> None:
-    """So that a resume can be refused before it changes anything. Damage is the run's to report."""
-    with suppress(ValueError):
-        state = read_checkpoint(path := folder.checkpoints[0]).state
-        try:
-            restore(Search(experiment, seed).loop, state)
-        except LayoutError as error:
-            raise _unusable(path, error) from error
 
 
 def waiting_summary(experiment: Experiment, seed: int, provenance: Provenance) -> dict[str, Any]:

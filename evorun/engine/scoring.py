@@ -7,6 +7,7 @@ from evorun.compiled import Array
 from evorun.engine.evaluation import clear_violations, settle_score
 from evorun.engine.interfaces import Problem
 from evorun.engine.population import Population, has_failed
+from evorun.engine.protocols import confirmation_of
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,7 @@ def score_points(problem: Problem, points: Sequence[Array]) -> Population:
     batch = problem.space.population(len(points), problem.objectives)
     batch.genomes[:], batch.size = points, len(points)
     clear_violations(batch, 0, batch.size)
-    confirmation = problem.confirmation()
+    confirmation = confirmation_of(problem)
     (confirmation.objective if confirmation else problem.objective())(batch, 0, batch.size)
     for member in range(batch.size):
         settle_score(batch, member, objective_sign(problem))

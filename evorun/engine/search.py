@@ -8,17 +8,16 @@ import numpy as np
 
 from evorun.compiled import Array, Routine, State, Struct, kernel
 from evorun.compiled.callbacks import raising_python_errors
-from evorun.engine.confirmation import Referee, no_referee
+from evorun.engine.confirmation import Validator, no_validator
 from evorun.engine.evaluation import (
     objective_for,
     points_of,
     shared_out,
     through_decoder,
 )
-from evorun.engine.fronts import FrontJudge, no_front
+from evorun.engine.fronts import FrontArchive, no_front
 from evorun.engine.improvement import Improver
-from evorun.engine.interfaces import Algorithm, AlgorithmState, Encoding, Problem, Task
-from evorun.engine.ledger import STOP_REASONS, Ledger, Termination, change_is_due, stop_code
+from evorun.engine.interfaces import Algorithm, AlgorithmState, CachesCosts, Encoding, Problem, Task
 from evorun.engine.logbook import (
     ALL_GENERATIONS_UNTIL,
     enter_generation,
@@ -26,9 +25,15 @@ from evorun.engine.logbook import (
     open_logbook,
 )
 from evorun.engine.loop import Loop, advance
-from evorun.engine.moves import Reversal, with_move_scoring
 from evorun.engine.population import Population, best_member, copy_member, is_better
+from evorun.engine.protocols import (
+    RecordsEvaluations,
+    change_times_of,
+    confirmation_of,
+    make_changes,
+)
 from evorun.engine.random import seeded_stream
+from evorun.engine.run_state import STOP_REASONS, RunState, Termination, change_is_due, stop_code
 from evorun.engine.scoring import Score, first_score, fitness_sign, objective_sign, score_points
 from evorun.engine.snapshot import states_in
 from evorun.engine.tables import Columns, Observer, drain, is_logged
@@ -79,8 +84,11 @@ def _all_of(observers: list[Observer]) -> Routine:
 
 
 class Search:
+    """One run in memory: the loop, with the method's state and the objective linked into it."""
+
     def __init__(self, experiment: Experiment, seed: int, cores: int = 1) -> None:
         problem, algorithm = experiment.problem.for_one_run(seed), experiment.algorithm
+        self.experiment, self.seed, self.cores = experiment, seed, cores
         self.problem, self.encoding = problem, experiment.encoding
         self._local_search = experiment.operators.get("local_search")
         if algorithm.applies_local_search:
@@ -92,39 +100,43 @@ class Search:
         )
         self.threads = 1 if self._plain_objective else min(cores, useful)
         task = self._task(experiment, seed)
-        self.team = task.team
+        self.thread_pool = task.thread_pool
         self.state = state = algorithm.init(task)
         self.observers = [watch(algorithm, task, state) for watch in experiment.watchers]
         front = task.population(len(state.population.genomes) if problem.objectives > 1 else 0)
         reference = np.array(problem.reference_point or [np.nan] * problem.objectives, float)
         reference *= objective_sign(problem)
-        self.ledger = Ledger(best=task.population(1), front=front, reference=reference)
+        self.run_state = RunState(best=task.population(1), front=front, reference=reference)
         self._own_columns = [algorithm.logged(state)]
         self._changes_made = 0
         points = state.batch
         if self.encoding.decoder(problem.space):
             points = points_of(state.batch, problem.space.row())
-        objective = self._whole_objective(task, points)
-        self._referee = None
-        if problem.objectives == 1 and (confirmation := problem.confirmation()):
-            self._referee = Referee(problem, confirmation, state.batch, points, self.ledger.best)
-            self._own_columns.append(self._referee.log)
+        objective = self._whole_objective(algorithm, task, points)
+        self._validator = None
+        if problem.objectives == 1 and (confirmation := confirmation_of(problem)):
+            self._validator = Validator(
+                problem, confirmation, state.batch, points, self.run_state.best
+            )
+            self._own_columns.append(self._validator.log)
         diversity = task.space.diversity().link(state.population.genomes, task.space.row())
         signs = objective_sign(problem), fitness_sign(problem)
         logbook = open_logbook(signs, diversity, *self._own_columns)
-        logbook.provisional = self._referee is not None
-        self._judge = None
+        logbook.provisional = self._validator is not None
+        self._front_archive = None
         if problem.objectives > 1:
-            self._judge = FrontJudge(self.ledger, logbook)
+            self._front_archive = FrontArchive(self.run_state, logbook)
         self.loop = Loop(
-            ledger=self.ledger,
+            run_state=self.run_state,
             batch=state.batch,
             population=state.population,
             ask=Routine(algorithm.ask, state).link(),
             tell=Routine(algorithm.tell, state).link(),
             objective=objective,
-            confirm=self._referee.routine if self._referee else no_referee(),
-            judge_front=self._judge.routine(state.population) if self._judge else no_front(),
+            confirm=self._validator.routine if self._validator else no_validator(),
+            update_front=self._front_archive.routine(state.population)
+            if self._front_archive
+            else no_front(),
             observe=_all_of(self.observers).link(0),
             limits=experiment.termination.limits(fitness_sign(problem)),
             logbook=logbook,
@@ -134,10 +146,6 @@ class Search:
     def _task(self, experiment: Experiment, seed: int) -> Task:
         problem, space = self.problem, experiment.encoding.genome_space(self.problem.space)
         direct = experiment.encoding.decoder(problem.space) is None
-        walking = direct and experiment.algorithm.moves_one_point and not self._local_search
-        reversal = None
-        if walking and problem.capability("reversal_change"):
-            reversal = Reversal(position=np.zeros(space.length, np.uint32), deferred=True)
         return Task(
             space=space,
             rng=seeded_stream(seed),
@@ -149,10 +157,9 @@ class Search:
             capability=lambda name: (
                 problem.capability(name) if direct or name in FORMLESS else None
             ),
-            reversal=reversal,
         )
 
-    def _whole_objective(self, task: Task, points: Population) -> Routine:
+    def _whole_objective(self, algorithm: Algorithm, task: Task, points: Population) -> Routine:
         """Local search, decoding and the problem's objective, with a copy for each thread."""
         problem, batch, copies = self.problem, self.state.batch, []
         improver = Improver(batch)
@@ -166,27 +173,28 @@ class Search:
                 )
             copies.append(objective)
         objective = objective_for(
-            batch, shared_out(copies, batch, task.team) if copies[1:] else copies[0]
+            batch, shared_out(copies, batch, task.thread_pool) if copies[1:] else copies[0]
         )
         if self._local_search:
             self._own_columns.append(improver.log)
             objective = improver.counted(objective)
-        elif task.reversal:
-            change, sign = problem.capability("reversal_change"), objective_sign(problem)
-            objective = with_move_scoring(objective, change, task.reversal, self.ledger.best, sign)
+        objective = algorithm.incremental(
+            task, self.state, objective_for(batch, objective), self.run_state.best
+        )
         return objective_for(batch, objective)
 
     def catch_up(self) -> None:
         """Bring the problem to where the ledger has it, as after restoring a checkpoint."""
-        for number in range(self._changes_made, self.ledger.changes):
-            self.problem.change(number)
-        self._changes_made = self.ledger.changes
-        self.loop.limits.next_change = (*self.problem.change_times, MAX_COUNT)[self.ledger.changes]
+        make_changes(self.problem, self._changes_made, self.run_state.changes)
+        self._changes_made = self.run_state.changes
+        self.loop.limits.next_change = (*change_times_of(self.problem), MAX_COUNT)[
+            self.run_state.changes
+        ]
 
     def _change_problem(self) -> None:
         """Scoring again what the method holds is not counted against its budget."""
-        ledger = self.ledger
-        ledger.changes, ledger.converged = ledger.changes + 1, False
+        run_state = self.run_state
+        run_state.changes, run_state.converged = run_state.changes + 1, False
         self.catch_up()
         states = [state for _, state in states_in(self.loop, "", set())]
         # The ledger's best comes first, and another may now be better than it.
@@ -196,17 +204,18 @@ class Search:
             if len(rows):
                 scores = score_points(self.problem, list(map(self._point, group.genomes[rows])))
                 group.costs[rows], group.violations[rows] = scores.costs, scores.violations
-                if is_better(group, row := int(rows[best_member(scores)]), ledger.best, 0):
-                    copy_member(group, row, ledger.best, 0)
+                if is_better(group, row := int(rows[best_member(scores)]), run_state.best, 0):
+                    copy_member(group, row, run_state.best, 0)
         for state in states:
-            getattr(state, "costs_changed", lambda: None)()
-        ledger.violation_at_last_gain, ledger.stagnant_generations = np.inf, 0
-        enter_improvement(self.loop.logbook, ledger)
+            if isinstance(state, CachesCosts):
+                state.costs_changed()
+        run_state.violation_at_last_gain, run_state.stagnant_generations = np.inf, 0
+        enter_improvement(self.loop.logbook, run_state)
 
     def advance(self, evaluations: int) -> None:
         """Spend at most this many evaluations. Drain the logs before the next call."""
-        pause_at = self.ledger.evaluations + evaluations
-        while not self.stop_reason and change_is_due(self.ledger, self.loop.limits):
+        pause_at = self.run_state.evaluations + evaluations
+        while not self.stop_reason and change_is_due(self.run_state, self.loop.limits):
             self._change_problem()
         with raising_python_errors(), shielded():
             advance(self.loop, pause_at)
@@ -217,17 +226,19 @@ class Search:
 
     @property
     def stop_reason(self) -> str | None:
-        return STOP_REASONS[stop_code(self.ledger, self.loop.limits)]
+        return STOP_REASONS[stop_code(self.run_state, self.loop.limits)]
 
     @property
     def generations(self) -> int:
         """Counting one that has begun but not ended."""
-        ledger = self.ledger
-        return ledger.generations + (ledger.evaluations > ledger.evaluations_at_generation_end)
+        run_state = self.run_state
+        return run_state.generations + (
+            run_state.evaluations > run_state.evaluations_at_generation_end
+        )
 
     @property
     def best(self) -> Score | None:
-        return first_score(self.ledger.best, self.problem)
+        return first_score(self.run_state.best, self.problem)
 
     def _point(self, genome: Array) -> Array:
         if (decode := self.encoding.decoder(self.problem.space)) is None:
@@ -239,7 +250,9 @@ class Search:
     @property
     def best_point(self) -> Array:
         return (
-            self._referee.best_point if self._referee else self._point(self.ledger.best.genomes[0])
+            self._validator.best_point
+            if self._validator
+            else self._point(self.run_state.best.genomes[0])
         )
 
     def best_members(self, count: int) -> list[Array]:
@@ -250,18 +263,19 @@ class Search:
         return [self._point(group.genomes[at]) for at in list(distinct.values())[:count]]
 
     @property
-    def shortlist(self) -> list[Array]:
-        return self._referee.shortlist if self._referee else []
+    def shortlist_artifacts(self) -> dict[str, str]:
+        return self._validator.artifacts() if self._validator else {}
 
     @property
     def effort(self) -> dict[str, int]:
-        counted = {"confirmations": self._referee.log.confirmations} if self._referee else {}
-        return self.problem.effort() | counted
+        counted = {"confirmations": self._validator.log.confirmations} if self._validator else {}
+        own = self.problem.effort() if isinstance(self.problem, RecordsEvaluations) else {}
+        return own | counted
 
     @property
     def front(self) -> tuple[list[Array], Array]:
         """Its points, and their objectives."""
-        front = self.ledger.front
+        front = self.run_state.front
         points = list(map(self._point, front.genomes[: front.size]))
         return points, objective_sign(self.problem) * front.costs[: front.size]
 
@@ -273,18 +287,18 @@ class Search:
 
     def closing_generation(self) -> Columns:
         """A row for the last generation, if the loop has not logged it."""
-        ledger, group = self.ledger, self.loop.population
+        run_state, group = self.run_state, self.loop.population
         logged = is_logged(self.generations, ALL_GENERATIONS_UNTIL)
-        if self.generations > ledger.generations or not logged:
+        if self.generations > run_state.generations or not logged:
             if group.size == 0:
                 batch = self.loop.batch
                 group = Population(
                     genomes=batch.genomes,
                     costs=batch.costs,
                     violations=batch.violations,
-                    size=ledger.scored,
+                    size=run_state.scored,
                 )
-                if self._judge:
-                    self._judge.consider(group)
-            enter_generation(self.loop.logbook, ledger, group, self.generations)
+                if self._front_archive:
+                    self._front_archive.consider(group)
+            enter_generation(self.loop.logbook, run_state, group, self.generations)
         return self.drain_generations()

@@ -7,22 +7,23 @@ from typing import Any
 
 import numpy as np
 
-from evorun.compiled import Array, Routine, Several, State, Struct, kernel
-from evorun.compiled.structs import fields_of, number_words
+from evorun.compiled import Array, Routine, State, Struct, StructList, kernel
+from evorun.compiled.structs import lasting_fields, number_words
 from evorun.engine.population import copy_genes
+from evorun.records.checkpoint import LayoutError
 
 
 def states_in(value: Any, path: str, seen: set[int]) -> Iterator[tuple[str, State]]:
     """Each State that can be reached through States, once, with the dotted path to it."""
     if isinstance(value, Routine):
         yield from states_in(value.data, path, seen)
-    elif isinstance(value, Several):
+    elif isinstance(value, StructList):
         for place, item in enumerate(value):
             yield from states_in(item, f"{path}{place}.", seen)
     elif isinstance(value, State) and id(value) not in seen:
         seen.add(id(value))
         yield path, value
-        for name, field in fields_of(value):
+        for name, field in lasting_fields(value):
             yield from states_in(field, f"{path}{name}.", seen)
 
 
@@ -32,7 +33,7 @@ def _is_changing_array(value: Any) -> bool:
 
 def _saved_fields(state: State) -> Iterator[tuple[str, State, str]]:
     for path, owner in states_in(state, "", set()):
-        for name, value in fields_of(owner):
+        for name, value in lasting_fields(owner):
             if _is_changing_array(value) or isinstance(value, int | float | np.integer):
                 yield path + name, owner, name
 
@@ -44,10 +45,6 @@ def snapshot(state: State) -> dict[str, Any]:
 
 def _layout(value: Any) -> tuple[Any, ...]:
     return (value.shape, value.dtype) if isinstance(value, np.ndarray) else ()
-
-
-class LayoutError(Exception):
-    """A snapshot is sound, but is of another kind of state."""
 
 
 def restore(state: State, saved: Mapping[str, Any]) -> None:
@@ -74,16 +71,19 @@ class Memory(Struct):
     saved: Array
 
 
-def remember(state: State, apart_from: State) -> Several[Memory]:
+def remember(state: State, apart_from: State) -> StructList[Memory]:
     """The state as it is now, in a form that a kernel can `recall`."""
     arrays = []
     for _, owner in states_in(state, "", {id(apart_from)}):
-        arrays += [number_words(owner), *(v for _, v in fields_of(owner) if _is_changing_array(v))]
+        arrays += [
+            number_words(owner),
+            *(v for _, v in lasting_fields(owner) if _is_changing_array(v)),
+        ]
     views = (array.reshape(-1).view(np.uint8) for array in arrays)
-    return Several(Memory(live=view, saved=view.copy()) for view in views)
+    return StructList(Memory(live=view, saved=view.copy()) for view in views)
 
 
 @kernel
-def recall(memories: Several[Memory]) -> None:
+def recall(memories: StructList[Memory]) -> None:
     for place in range(len(memories)):
         copy_genes(memories[place].saved, memories[place].live)

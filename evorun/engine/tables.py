@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from evorun.compiled import Array, Routine, Several, Struct, Word, inline
+from evorun.compiled import Array, Routine, Struct, StructList, Word, inline
 from evorun.compiled.structs import number_dtypes, number_words
 
 Columns = dict[str, Array]
@@ -20,13 +20,13 @@ class Table(Struct):
     """Each `append` keeps the numbers that `row` and any further structs hold at that moment."""
 
     row: Any
-    sources: Several[_Source]
+    sources: StructList[_Source]
     kept: Array
     count: int = 0
 
 
 def table_of(row: Struct, capacity: int, *further: Struct) -> Table:
-    sources = Several(_Source(words=number_words(each)) for each in (row, *further))
+    sources = StructList(_Source(words=number_words(each)) for each in (row, *further))
     kept = np.empty((capacity, sum(len(source.words) for source in sources)), np.uint64)
     return Table(row=row, sources=sources, kept=kept)
 

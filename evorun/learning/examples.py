@@ -8,7 +8,7 @@ import numpy as np
 
 from evorun.compiled import Array, Struct
 from evorun.compiled.blockwise import aligned_zeros
-from evorun.learning.schema import Schema
+from evorun.learning.columns import ModelColumns
 
 BLOCK_ROWS = 256
 VECTOR_ROWS = 16
@@ -75,7 +75,7 @@ def _words(columns: Array) -> Array:
 class Examples:
     """No test row is here, so none can influence a search."""
 
-    schema: Schema
+    schema: ModelColumns
     train: Rows
     validation: Rows
 

@@ -6,7 +6,7 @@ from types import ModuleType
 
 from evorun.inputs import cells, times
 from evorun.learning import features
-from evorun.learning.schema import Schema
+from evorun.learning.columns import ModelColumns
 
 _MODULE = '''"""A model found by evorun. It needs only NumPy.
 
@@ -103,7 +103,7 @@ def _below_imports(module: ModuleType) -> str:
     return source.split("\n", max(node.end_lineno or 0 for node in imports))[-1].lstrip("\n")
 
 
-def module_text(schema: Schema, needed: list[str], outputs: str) -> str:
+def module_text(schema: ModelColumns, needed: list[str], outputs: str) -> str:
     """`outputs` is the source of that function. Users' text appears only through repr."""
     types, inputs = schema.plain()
     has_times = any(feature.measure for feature in schema.features)

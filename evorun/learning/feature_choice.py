@@ -8,8 +8,8 @@ import numpy as np
 
 from evorun.compiled import Array
 from evorun.inputs.column import Column
+from evorun.learning.columns import Feature
 from evorun.learning.features import SECONDS, time_input
-from evorun.learning.schema import Feature
 
 # With more columns of times than this, only neighbours get a gap.
 MOST_PAIRED_TIMES = 4

@@ -3,8 +3,8 @@
 from typing import TYPE_CHECKING
 
 from evorun.compiled import Array
+from evorun.learning.columns import ModelColumns, columns_of
 from evorun.learning.export import module_text
-from evorun.learning.schema import Schema, columns_of
 from evorun.settings import Settings
 
 if TYPE_CHECKING:
@@ -15,7 +15,7 @@ MODULE_FILE = "model.py"
 
 
 class Model(Settings):
-    table: Schema
+    table: ModelColumns
 
     def outputs(self, inputs: Array) -> Array:
         """Rows by outputs."""

@@ -15,8 +15,8 @@ from evorun.inputs.column import Column, ColumnType
 from evorun.inputs.headings import match_name, match_names, plain_name
 from evorun.inputs.table import Table, counted, listed, naming, read_sheet, table_in
 from evorun.inputs.table_file import TableOptions
+from evorun.learning.columns import ModelColumns
 from evorun.learning.model import Model
-from evorun.learning.schema import Schema
 from evorun.learning.series import Timeline, gap_note, time_order, without_gaps
 from evorun.learning.time_axis import time_axis
 
@@ -29,7 +29,7 @@ class Predictions:
     notes: list[str]
 
 
-def name_columns(table: Table, schema: Schema, has_target: bool) -> None:
+def name_columns(table: Table, schema: ModelColumns, has_target: bool) -> None:
     """A table without a header takes the names of the training table's columns."""
     # Before models saved their types, the header of some tables was taken for a title.
     unnamed = [f"x{at + 1}" for at in range(len(schema.columns))]
@@ -75,7 +75,9 @@ def input_columns(table: Table, types: Mapping[str, ColumnType], key: str) -> di
     return {name: _in_its_unit(table, str(own), types[name]) for name, own in found.items()}
 
 
-def read_for(path: Path, schema: Schema, needed: Sequence[str], options: TableOptions) -> Table:
+def read_for(
+    path: Path, schema: ModelColumns, needed: Sequence[str], options: TableOptions
+) -> Table:
     """A table with the `needed` columns of a model. Its labels keep their spelling."""
     sheet = read_sheet(path, options.sheet, len(needed) <= 1)
     labelled = [name for name, own in schema.input_types.items() if own.kind != "number"]
@@ -88,7 +90,7 @@ def read_for(path: Path, schema: Schema, needed: Sequence[str], options: TableOp
     return table_in(sheet, options.header, naming(needed), as_text)
 
 
-def _stand_in(schema: Schema, name: str) -> str:
+def _stand_in(schema: ModelColumns, name: str) -> str:
     own, features = schema.input_types[name], [f for f in schema.features if f.column == name]
     if own.kind != "category":
         return f"the training median{f', {features[0].fill:.6g}' * (own.kind == 'number')}"
@@ -106,7 +108,9 @@ def _unknown_labels(values: Array, labels: list[str]) -> tuple[int, list[str]]:
     return empty, [f"'{label}' ({counted(count, 'row')})" for label, count in unseen]
 
 
-def cell_notes(schema: Schema, columns: dict[str, Column], rows: Array | slice) -> Iterator[str]:
+def cell_notes(
+    schema: ModelColumns, columns: dict[str, Column], rows: Array | slice
+) -> Iterator[str]:
     """Of the cells that were filled in, and of the categories that no training row had."""
     filled = []
     for name, column in columns.items():

@@ -9,10 +9,10 @@ import numpy as np
 from pydantic import Field
 
 from evorun.compiled import Array, Routine
-from evorun.engine.interfaces import Problem, Space
+from evorun.engine.interfaces import Problem, Space, Traits
 from evorun.errors import InputError
+from evorun.learning.columns import ModelColumns
 from evorun.learning.examples import Examples, Rows
-from evorun.learning.schema import Schema
 from evorun.settings import NonNegative
 
 if TYPE_CHECKING:
@@ -26,7 +26,7 @@ LARGEST_VALUE = 1e100
 
 @dataclass(frozen=True, eq=False)
 class Data:
-    schema: Schema
+    schema: ModelColumns
     train: Rows
     validation: Rows
     test: Rows
@@ -66,7 +66,7 @@ class Models(Space):
         raise NotImplementedError
 
 
-def measures(schema: Schema, predictions: Array, targets: Array) -> dict[str, float]:
+def measures(schema: ModelColumns, predictions: Array, targets: Array) -> dict[str, float]:
     """NaN where the targets do not vary, or a value is undefined."""
     if schema.classes:
         return {"error_rate": float(np.mean(predictions != targets))}
@@ -115,7 +115,11 @@ class LearningTask(Problem):
         return Models(1)
 
     @property
-    def preferred_algorithm(self) -> str | None:
+    def traits(self) -> Traits:
+        return Traits(preferred_algorithm=self._preferred_algorithm)
+
+    @property
+    def _preferred_algorithm(self) -> str | None:
         """Whoever chooses functions wants a program."""
         if not (self.functions or self.definitions):
             return None

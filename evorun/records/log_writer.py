@@ -54,16 +54,24 @@ def _csv_rows(columns: Mapping[str, NDArray[Any]]) -> bytes:
 
 
 class Log:
+    """A table or a text that is appended to."""
+
     def __init__(self, path: Path, kept_bytes: int) -> None:
         """Rows past `kept_bytes` are cut off: they came after the checkpoint, and come again."""
         self.size = kept_bytes
         self._file = path.open("ab")
         self._file.truncate(kept_bytes)
+        with path.open(encoding="utf-8") as file:
+            self._header = file.readline().rstrip("\n").split(",") if kept_bytes else []
 
     def write(self, content: Mapping[str, NDArray[Any]] | str) -> None:
         if isinstance(content, str):
             text = content.encode()
         else:
+            if self._header and self._header != list(content):
+                # The method has changed since the log began, and its columns with it.
+                empty = np.full(len(next(iter(content.values()))), np.nan)
+                content = {name: content.get(name, empty) for name in self._header}
             text = (b"" if self.size else ",".join(content).encode() + b"\n") + _csv_rows(content)
         self._file.write(text)
         self._file.flush()

@@ -13,7 +13,7 @@ Summary = dict[str, Any]
 
 
 @dataclass(frozen=True, eq=False)
-class Recipe:
+class RunSpec:
     """What the runs of one configuration share."""
 
     # The values that the sweep gave them.
@@ -30,20 +30,20 @@ class Member:
 
     folder: RunFolder
     seed: int
-    recipe: Recipe
+    spec: RunSpec
 
     def summary(self) -> Summary:
         if summary := self.folder.read_summary():
             return summary
-        if not self.recipe.summary:
+        if not self.spec.summary:
             path = self.folder.path
             raise InputError(f"{path} has not begun. Run it with: evorun resume {path}")
-        return self.recipe.summary | {"seed": self.seed}
+        return self.spec.summary | {"seed": self.seed}
 
     def make_folder(self) -> None:
         if not self.folder.config.exists():
             self.folder.path.mkdir(exist_ok=True)
-            self.folder.write_config(self.recipe.config, self.seed)
+            self.folder.write_config(self.spec.config, self.seed)
 
     def record_failure(self, cause: str) -> Summary:
         """What the run had achieved still stands."""
@@ -70,8 +70,8 @@ def exclusive_study(path: Path) -> AbstractContextManager[None]:
 
 
 def write_study(path: Path, members: list[Member]) -> None:
-    places = {recipe: at for at, recipe in enumerate(dict.fromkeys(m.recipe for m in members))}
-    runs = {m.folder.path.name: {"recipe": places[m.recipe], "seed": m.seed} for m in members}
+    places = {spec: at for at, spec in enumerate(dict.fromkeys(m.spec for m in members))}
+    runs = {m.folder.path.name: {"recipe": places[m.spec], "seed": m.seed} for m in members}
     write_record(path / "study.json", {"recipes": list(map(vars, places)), "runs": runs})
 
 
@@ -79,9 +79,9 @@ def _listed_members(path: Path) -> list[Member]:
     index = path / "study.json"
     record = read_record(index, "recipes", "runs")
     try:
-        recipes = [Recipe(**recipe) for recipe in record["recipes"]]
+        specs = [RunSpec(**spec) for spec in record["recipes"]]
         members = {
-            name: Member(RunFolder(path / name), int(run["seed"]), recipes[run["recipe"]])
+            name: Member(RunFolder(path / name), int(run["seed"]), specs[run["recipe"]])
             for name, run in record["runs"].items()
         }
     except (AttributeError, LookupError, TypeError, ValueError) as error:
@@ -97,7 +97,7 @@ def members_of(path: Path) -> list[Member]:
         return _listed_members(path)
     if not is_run(path):
         raise InputError(f"{path} is not a run folder: it has no config.yaml or study.json.")
-    return [Member(RunFolder(path), 0, Recipe({}, "", {}))]
+    return [Member(RunFolder(path), 0, RunSpec({}, "", {}))]
 
 
 def members_under(paths: list[Path]) -> list[Member]:

@@ -1,1 +1,1 @@
-"""Ordered lists of IF-THEN rules."""
+"""Classifier systems, which learn lists of IF-THEN rules, and finite-state machines."""

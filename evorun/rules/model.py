@@ -6,8 +6,8 @@ import numpy as np
 
 from evorun.compiled import Array
 from evorun.inputs.cells import text_of
+from evorun.learning.columns import ModelColumns
 from evorun.learning.model import Model
-from evorun.learning.schema import Schema
 from evorun.rules.space import COUNT, DEFAULT, LABEL, RuleLists, bounds_of, rules_of
 from evorun.settings import Real, Settings
 
@@ -21,7 +21,7 @@ class Condition(Settings):
         low, high = (-np.inf if self.above is None else self.above), self.at_most
         return np.asarray((values > low) & (values <= (np.inf if high is None else high)))
 
-    def text(self, schema: Schema) -> str:
+    def text(self, schema: ModelColumns) -> str:
         feature = schema.features[schema.names.index(self.input)]
         if feature.category is not None:
             return f"{feature.column} is {'not ' * (self.above is None)}{feature.category}"
@@ -44,7 +44,7 @@ class RuleModel(Model):
     rules: list[Rule]
 
     @classmethod
-    def of(cls, genome: Array, space: RuleLists, schema: Schema) -> "RuleModel":
+    def of(cls, genome: Array, space: RuleLists, schema: ModelColumns) -> "RuleModel":
         classes, rules = schema.classes or [], []
         for rule in rules_of(genome, len(space.cuts))[: genome[COUNT]]:
             conditions = [

@@ -11,9 +11,9 @@ from evorun.compiled import Array, Routine, Struct, inline, kernel
 from evorun.compiled.elementary import cos_pi, sin_pi
 from evorun.engine.interfaces import Space
 from evorun.learning.task import Models
-from evorun.networks.model import Network
-from evorun.networks.passes import Circuit, circuit_for, forward, outputs_of, wire
-from evorun.networks.posed import NETWORK_FILE, NetworkProblem
+from evorun.neuro.model import Network
+from evorun.neuro.problem import NETWORK_FILE, NetworkProblem
+from evorun.neuro.propagation import Circuit, circuit_for, forward, outputs_of, wire
 from evorun.records.files import csv_text, read_record
 from evorun.settings import Count
 
@@ -158,7 +158,7 @@ class CartPole(NetworkProblem):
     def pictures(cls, best: Path) -> dict[str, "Figure"]:
         from evorun.problems.agents.pictures import draw_episode  # Imports matplotlib.
 
-        from evorun.networks.drawing import draw_network
+        from evorun.neuro.drawing import draw_network
 
         figure, names = draw_episode(best / "episode.csv")
         network = Network.model_validate(read_record(best / NETWORK_FILE, "network")["network"])

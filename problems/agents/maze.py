@@ -12,11 +12,11 @@ from evorun.engine.interfaces import Problem
 from evorun.engine.random import has_bit
 from evorun.errors import InputError
 from evorun.inputs.solutions import saved_solution
-from evorun.learning.schema import Schema, plain_schema
+from evorun.learning.columns import ModelColumns, plain_schema
 from evorun.records.files import csv_text
 from evorun.rules.matching import Sorter, row_sets, sort_rows, sorter_for
 from evorun.rules.model import RuleModel
-from evorun.rules.posed import rules_point, rules_solution
+from evorun.rules.problem import rules_point, rules_solution
 from evorun.rules.space import RuleLists
 
 if TYPE_CHECKING:
@@ -85,7 +85,7 @@ class Maze(Problem):
         return senses, np.ascontiguousarray(np.where(grid[around] == WALL, stays, numbers[around]))
 
     @property
-    def _schema(self) -> Schema:
+    def _schema(self) -> ModelColumns:
         names = [f"{thing}_{way}" for thing in ("wall", "food") for way in STEPS]
         return plain_schema(names, "go", classes=list(STEPS), logical=True)
 

@@ -8,7 +8,6 @@ import numpy as np
 from pydantic import Field
 
 from evorun.compiled import Array, Routine, Struct, kernel
-from evorun.encodings.machines import FIRST_STATE, NEXT, START, STATES, WRITTEN, Machines, table_of
 from evorun.engine.interfaces import Problem
 from evorun.errors import InputError
 from evorun.inputs.cells import text_of
@@ -18,6 +17,7 @@ from evorun.inputs.table import is_workbook
 from evorun.inputs.table_file import TableOptions
 from evorun.inputs.text import error_at
 from evorun.records.files import csv_text
+from evorun.rules.machines import FIRST_STATE, NEXT, START, STATES, WRITTEN, Machines, table_of
 from evorun.settings import Count, InputFile, Probability
 
 if TYPE_CHECKING:

@@ -31,10 +31,10 @@ from evorun.problems.antenna.specification import Specification
 from pydantic import model_validator
 
 from evorun.compiled import Array, Routine
-from evorun.engine.interfaces import Problem, Space
+from evorun.engine.context import RunContext
+from evorun.engine.interfaces import Problem, Space, Traits
 from evorun.engine.population import Population
-from evorun.engine.problem import Confirmation
-from evorun.engine.venue import Venue
+from evorun.engine.protocols import Confirmation
 from evorun.errors import InputError
 
 if TYPE_CHECKING:
@@ -92,27 +92,19 @@ class Antenna(Specification, Problem):
         return (-20.0, -20.0) if self.trade_off else None
 
     @property
-    def preferred_algorithm(self) -> str | None:
-        return "nsga2" if self.trade_off else None
+    def traits(self) -> Traits:
+        return Traits(
+            uses_workers=True,
+            parallel_safe=True,
+            # A shape that cannot be built is scored at once, without NEC.
+            longest_slice=32,
+            least_population=56 if self.shape == "bent" else 16,
+            preferred_algorithm="nsga2" if self.trade_off else None,
+        )
 
     @property
     def default_evaluations(self) -> int:
         return 6000 if self.trade_off or self.shape == "yagi" else 100_000 // len(self.bands)
-
-    @property
-    def least_population(self) -> int:
-        return 56 if self.shape == "bent" else 16
-
-    @property
-    def longest_slice(self) -> int:
-        # A shape that cannot be built is scored at once, without NEC.
-        return 32
-
-    @property
-    def uses_workers(self) -> bool:
-        return True
-
-    bears_workers = uses_workers
 
     @cached_property
     def _own(self) -> threading.local:
@@ -130,9 +122,9 @@ class Antenna(Specification, Problem):
         return own
 
     @contextmanager
-    def serving(self, venue: Venue) -> Iterator[None]:
-        with ThreadPoolExecutor(venue.workers) as threads:
-            vars(self)["spread"] = threads.map if venue.workers > 1 else map
+    def serving(self, context: RunContext) -> Iterator[None]:
+        with ThreadPoolExecutor(context.workers) as threads:
+            vars(self)["spread"] = threads.map if context.workers > 1 else map
             try:
                 yield
             finally:

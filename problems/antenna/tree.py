@@ -14,12 +14,12 @@ from pydantic import Field
 
 from evorun.compiled import Array, Routine, Struct, kernel
 from evorun.encodings.reals import Reals
-from evorun.encodings.trees.grammar import ROOT, Branch
-from evorun.encodings.trees.space import Trees, TreeSettings
 from evorun.engine.interfaces import Encoding, Problem, Space
-from evorun.errors import MisfitError
-from evorun.programs.code import constant_of
-from evorun.programs.vocabulary import CONSTANT, Symbol
+from evorun.errors import IncompatibleError
+from evorun.gp.code import constant_of
+from evorun.gp.genomes.tree_grammar import ROOT, Branch
+from evorun.gp.genomes.trees import Trees, TreeSettings
+from evorun.gp.vocabulary import CONSTANT, Symbol
 from evorun.settings import Count
 
 NUMBER, MOVES = 0, 1
@@ -111,9 +111,9 @@ class BranchedAntenna(Antenna):
 class WireTree(TreeSettings, Encoding):
     max_wires: Annotated[Count, Field(ge=2, le=100)]
 
-    def pose(self, problem: Problem) -> Problem:
+    def model_problem(self, problem: Problem) -> Problem:
         if not isinstance(problem, Antenna) or problem.shape != "bent":
-            raise MisfitError("encoding=wire_tree needs problem.shape=bent.")
+            raise IncompatibleError("encoding=wire_tree needs problem.shape=bent.")
         return BranchedAntenna(**dict(problem), max_wires=self.max_wires)
 
     def genome_space(self, space: Space) -> Trees:

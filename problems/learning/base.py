@@ -11,8 +11,8 @@ from evorun.errors import InputError
 from evorun.inputs.column import Column
 from evorun.inputs.table import Table
 from evorun.inputs.table_file import TableOptions
+from evorun.learning.columns import ModelColumns
 from evorun.learning.model import MODEL_FILE
-from evorun.learning.schema import Schema
 from evorun.learning.task import LearningTask
 from evorun.records.folder import RunFolder
 from evorun.settings import InputFile, NonNegative
@@ -65,7 +65,7 @@ class TableReader(TableOptions):
     header: bool | None
 
     @property
-    def recorded(self) -> Schema | None:
+    def recorded(self) -> ModelColumns | None:
         """The inputs of the run that is taken up, if it saved no types to choose them by again."""
         return vars(self).get("_recorded")
 

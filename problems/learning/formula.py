@@ -7,14 +7,14 @@ from evorun.problems.learning.base import PicturedTask, Split, check_size, check
 from pydantic import Field
 
 from evorun.errors import InputError
+from evorun.gp.code import program_of
+from evorun.gp.evaluation.scoring import outputs_of
+from evorun.gp.parsing import CONSTANTS, names_in, parse
+from evorun.gp.primitives import OUTPUT
+from evorun.gp.vocabulary import definitions_of
+from evorun.learning.columns import plain_schema
 from evorun.learning.examples import Rows
-from evorun.learning.schema import plain_schema
 from evorun.learning.task import Data
-from evorun.programs.code import program_of
-from evorun.programs.parsing import CONSTANTS, names_in, parse
-from evorun.programs.primitives import OUTPUT
-from evorun.programs.scoring import outputs_of
-from evorun.programs.vocabulary import definitions_of
 from evorun.settings import Count, NonNegative, Real, Whole
 
 Range = Annotated[list[Real], Field(min_length=2, max_length=2)]

@@ -11,9 +11,9 @@ from matplotlib.ticker import MaxNLocator, NullFormatter
 
 from evorun.analysis.models import read_model
 from evorun.analysis.report.style import WIDTH, clipped, line_styles
+from evorun.gp.problem import FRONT_FILE
 from evorun.learning.model import MODEL_FILE, Model
-from evorun.learning.posed import FIT_FILE
-from evorun.programs.posed import FRONT_FILE
+from evorun.learning.model_problem import FIT_FILE
 
 GRID = 300
 MAX_NAMED_CLASSES = 12

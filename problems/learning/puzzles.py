@@ -7,8 +7,8 @@ from evorun.problems.learning.base import PicturedTask
 from pydantic import Field, field_validator
 
 from evorun.compiled import Array
+from evorun.learning.columns import plain_schema
 from evorun.learning.examples import Rows
-from evorun.learning.schema import plain_schema
 from evorun.learning.task import Data
 from evorun.settings import Count
 

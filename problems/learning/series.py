@@ -21,8 +21,8 @@ from evorun.errors import InputError
 from evorun.inputs.cells import text_of
 from evorun.inputs.column import ColumnType
 from evorun.inputs.table import Table
+from evorun.learning.columns import Feature, ModelColumns
 from evorun.learning.examples import Rows
-from evorun.learning.schema import Feature, Schema
 from evorun.learning.series import Timeline, even_spacing, gap_note, time_order, without_gaps
 from evorun.learning.task import Data, Predictor, measures
 from evorun.learning.time_axis import TimeAxis, time_axis
@@ -40,7 +40,7 @@ def _lags(value: Any) -> Any:
 class Source(NamedTuple):
     timeline: Timeline
     # All but the lags and their features.
-    schema: Schema
+    schema: ModelColumns
     notes: Sequence[str] = ()
     # A sentence on its gaps, if it has any.
     gaps: str = ""
@@ -177,7 +177,7 @@ class Series(TableReader, Forecast):
         by = f"the order of '{', '.join(axis.names)}'" if axis else "the file's order"
         steps = f", at steps of {spacing}" if spacing else ""
         notes.append(f"The series is '{name}', in {by}{steps}.")
-        schema = self.recorded or Schema(
+        schema = self.recorded or ModelColumns(
             features=[],
             target=name if table.has_header else "x",
             columns=[each if each != name or table.has_header else "x" for each in table.cells],
@@ -216,4 +216,4 @@ class MackeyGlass(Forecast):
         check_size(rows := int(sum(self.split)) if counted else 1000, 10 * len(self.lags))
         beyond = max(self.step, *self.horizons) if counted and self.horizons else self.step
         values = mackey_glass(self.start + rows + beyond, self.delay)[self.start - max(self.lags) :]
-        return Source(without_gaps(values), Schema(features=[], target="x"))
+        return Source(without_gaps(values), ModelColumns(features=[], target="x"))

@@ -22,10 +22,10 @@ from evorun.inputs.column import Column, ColumnType
 from evorun.inputs.kinds import counts_rows
 from evorun.inputs.table import Table, counted, listed
 from evorun.inputs.table_file import Columns, TableOptions
+from evorun.learning.columns import Feature, ModelColumns
 from evorun.learning.examples import Rows
 from evorun.learning.feature_choice import category_features, number_feature, time_features
 from evorun.learning.prediction import cell_notes, input_columns, name_columns, read_for
-from evorun.learning.schema import Feature, Schema
 from evorun.learning.task import Data
 from evorun.settings import InputFile, Whole
 
@@ -125,7 +125,7 @@ class TableTask(TableReader, PicturedTask):
             )
         return inputs
 
-    def _rows(self, schema: Schema, columns: dict[str, Column], target: Column) -> Rows:
+    def _rows(self, schema: ModelColumns, columns: dict[str, Column], target: Column) -> Rows:
         targets = target.values
         if schema.classes is not None:
             # A class that no training row has can only be got wrong.
@@ -133,7 +133,7 @@ class TableTask(TableReader, PicturedTask):
         values = {name: column.values for name, column in columns.items()}
         return Rows(schema.inputs(values, len(targets)), targets)
 
-    def _test_rows(self, schema: Schema, usual: ColumnType, notes: list[str]) -> Rows:
+    def _test_rows(self, schema: ModelColumns, usual: ColumnType, notes: list[str]) -> Rows:
         assert self.test_file
         types = schema.input_types | {schema.target: usual}
         # problem.sheet is for problem.file.
@@ -167,7 +167,7 @@ class TableTask(TableReader, PicturedTask):
             inputs = _Inputs(input_columns(table, schema.input_types, "problem.file"))
         else:
             inputs = self._inputs(table, target.name, parts[0])
-            schema = Schema(
+            schema = ModelColumns(
                 features=inputs.features,
                 target=target.name,
                 classes=self._classes(target, np.r_[parts[0], parts[1]]),
@@ -189,7 +189,7 @@ class TableTask(TableReader, PicturedTask):
         return Data(schema, train, validation, test, notes)
 
 
-def _row_notes(schema: Schema, target: Column, parts: list[Array]) -> list[str]:
+def _row_notes(schema: ModelColumns, target: Column, parts: list[Array]) -> list[str]:
     train, validation, test = map(len, parts)
     note = f"The target is '{target.name}': {counted(train, 'row')} train, {validation:,} validate"
     note += f" and {test:,} test."

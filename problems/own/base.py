@@ -18,10 +18,11 @@ from pydantic import AfterValidator, BeforeValidator, Field
 
 from evorun import user_code
 from evorun.compiled import Array, Routine
-from evorun.engine.ledger import Ledger
+from evorun.engine.context import UNSCORED, ObjectiveError, RunContext
+from evorun.engine.interfaces import Traits
 from evorun.engine.population import Population
 from evorun.engine.recheck import Figures
-from evorun.engine.venue import UNSCORED, ObjectiveError, Venue
+from evorun.engine.run_state import RunState
 from evorun.errors import InputError
 from evorun.inputs.text import error_at
 from evorun.records.files import read_record
@@ -48,8 +49,8 @@ COSTLY_EVALUATIONS_PER_GENE = 100
 class Session:
     """What changes while one run goes on."""
 
-    def __init__(self, evaluator: Evaluator, venue: Venue) -> None:
-        self.evaluator, self.venue = evaluator, venue
+    def __init__(self, evaluator: Evaluator, context: RunContext) -> None:
+        self.evaluator, self.context = evaluator, context
         # The violation and the cost to beat, and the values and details of their design.
         self.record = (np.inf, np.inf)
         self.details: tuple[list[Any], dict[str, Any]] = ([], {})
@@ -85,12 +86,22 @@ class OwnProblem(DeclaredSpace):
         return self.reference
 
     @property
-    def bears_workers(self) -> bool:
-        return False
+    def traits(self) -> Traits:
+        return Traits(
+            costly=self.is_costly,
+            repeatable=not self.noisy,
+            uses_workers=self.uses_workers,
+            parallel_safe=False,
+            preferred_algorithm=self._preferred_algorithm,
+        )
 
     @property
-    def is_repeatable(self) -> bool:
-        return not self.noisy
+    def is_costly(self) -> bool:
+        return True
+
+    @property
+    def uses_workers(self) -> bool:
+        return True
 
     @property
     def default_evaluations(self) -> int:
@@ -99,7 +110,7 @@ class OwnProblem(DeclaredSpace):
         return super().default_evaluations
 
     @property
-    def preferred_algorithm(self) -> str:
+    def _preferred_algorithm(self) -> str:
         if self.objectives > 1:
             return "nsga2"
         if self.type != "reals":
@@ -162,12 +173,15 @@ class OwnProblem(DeclaredSpace):
         return self.model_copy()
 
     @contextmanager
-    def serving(self, venue: Venue) -> Iterator[None]:
-        with closing(Evaluator(self, venue)) as evaluator:
-            session = vars(self)["session"] = Session(evaluator, venue)
-            session.record = venue.ledger.best.violations[0], venue.ledger.best.costs[0, 0]
+    def serving(self, context: RunContext) -> Iterator[None]:
+        with closing(Evaluator(self, context)) as evaluator:
+            session = vars(self)["session"] = Session(evaluator, context)
+            session.record = (
+                context.run_state.best.violations[0],
+                context.run_state.best.costs[0, 0],
+            )
             with suppress(InputError, OSError, KeyError):
-                saved = read_record(venue.folder.solution)
+                saved = read_record(context.folder.solution)
                 # A front has no details, and its solution is no design.
                 details = saved["details"]
                 session.details = values_of(self.design(self.point(saved["solution"]))), details
@@ -183,8 +197,10 @@ class OwnProblem(DeclaredSpace):
         alone, nobody = self.model_copy(), self.space.population(1, self.objectives)
         vars(alone)["earlier_outcomes"] = {}
         with tempfile.TemporaryDirectory() as folder, user_code.shielded():
-            ledger = Ledger(best=nobody, front=nobody, reference=np.zeros(0))
-            with alone.serving(Venue(RunFolder(Path(folder)), seed, 1, ledger, bool, bool, print)):
+            run_state = RunState(best=nobody, front=nobody, reference=np.zeros(0))
+            with alone.serving(
+                RunContext(RunFolder(Path(folder)), seed, 1, run_state, bool, bool, print)
+            ):
                 yield alone
 
     def _score_alone(self, batch: Population, start: int, stop: int) -> None:
@@ -208,7 +224,7 @@ class OwnProblem(DeclaredSpace):
         raise NotImplementedError
 
     def _outcomes(self, session: Session, designs: list[Design]) -> list[Outcome]:
-        first = session.venue.ledger.evaluations + 1
+        first = session.context.run_state.evaluations + 1
         if session.evaluator.in_this_process and not self.precheck:
             return self.outcomes_here(session, designs, first)
         margins, screened = zip(*map(self.screen, designs), strict=True)

@@ -44,14 +44,6 @@ class Command(OwnProblem):
             raise ValueError(f"problem.command: there is no program {self.command[0]} to run")
         return self
 
-    @property
-    def is_costly(self) -> bool:
-        return True
-
-    @property
-    def uses_workers(self) -> bool:
-        return True
-
     def input_files(self) -> dict[str, Path]:
         # Unlike Path.is_file, this does not raise on an argument too long to be a name.
         words = [(at, word) for at, word in enumerate(self.command or ()) if os.path.isfile(word)]  # noqa: PTH113

@@ -16,7 +16,7 @@ from evorun.encodings.bits import Bits
 from evorun.encodings.permutations import Permutations
 from evorun.encodings.reals import Reals
 from evorun.engine.interfaces import Problem, Space
-from evorun.inputs.solutions import read_designs
+from evorun.inputs.solutions import read_designs, read_solutions
 from evorun.records.files import read_record
 from evorun.settings import GeneCount
 
@@ -108,9 +108,9 @@ class DeclaredSpace(Problem):
         return np.array(genes)
 
     def starting_solutions(self, path: Path) -> list[tuple[int, Any]]:
-        if self.variables and path.suffix != ".json":
+        if self.variables:
             return read_designs(path, self.columns)
-        return super().starting_solutions(path)
+        return read_solutions(path, self.space.length)
 
     def solution_in(self, path: Path) -> Sequence[Any] | None:
         return read_record(path, "solution")["solution"] if path.suffix == ".json" else None

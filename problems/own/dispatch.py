@@ -16,7 +16,7 @@ from evorun.problems.own.calls import (
     call_on_worker,
 )
 
-from evorun.engine.venue import ObjectiveError
+from evorun.engine.context import ObjectiveError
 
 CONNECTION_SECONDS = 10
 # Dask queues what its workers cannot take yet, so more can be offered than there are now.

@@ -12,8 +12,8 @@ from evorun.problems.own.dispatch import Dispatcher
 from evorun.problems.own.journal import JOURNAL_FILE, Entry, Journal, comparable
 from evorun.problems.own.outcome import Outcome, outcome_of
 
+from evorun.engine.context import ObjectiveError, RunContext, StoppedError
 from evorun.engine.recheck import NOISY, Figures, recheck
-from evorun.engine.venue import ObjectiveError, StoppedError, Venue
 
 if TYPE_CHECKING:
     from evorun.problems.own.base import OwnProblem
@@ -29,9 +29,9 @@ def values_of(design: Design) -> list[Any]:
 
 
 class Evaluator:
-    def __init__(self, problem: "OwnProblem", venue: Venue) -> None:
-        self._problem, self._venue = problem, venue
-        self._folder = venue.folder.path.absolute()
+    def __init__(self, problem: "OwnProblem", context: RunContext) -> None:
+        self._problem, self._context = problem, context
+        self._folder = context.folder.path.absolute()
         # Costly outcomes, and the attempts that have failed for designs that have none yet.
         self.known: dict[Key, Outcome] = dict(problem.earlier_outcomes)
         self._attempts: dict[Key, int] = {}
@@ -41,7 +41,7 @@ class Evaluator:
         self._failures = self._streak = 0
         # Whether the last design that was counted succeeded.
         self.is_going_well = False
-        self._has_succeeded = venue.ledger.evaluations > venue.ledger.invalid
+        self._has_succeeded = context.run_state.evaluations > context.run_state.invalid
         self._journal = self._dispatcher = None
         if problem.is_costly:
             self._journal = Journal(
@@ -49,8 +49,8 @@ class Evaluator:
             )
             if self._journal.rows:
                 self._recall()
-        if problem.is_costly or problem.timeout or problem.cluster or venue.workers > 1:
-            self._dispatcher = Dispatcher(problem.call(), venue.workers, problem.cluster)
+        if problem.is_costly or problem.timeout or problem.cluster or context.workers > 1:
+            self._dispatcher = Dispatcher(problem.call(), context.workers, problem.cluster)
 
     def _key(self, values: list[Any], evaluation: int) -> Key:
         return (*values, evaluation) if self._problem.noisy else tuple(values)
@@ -73,7 +73,9 @@ class Evaluator:
             self._unconfirmed.discard(key)
 
     def seed_of(self, evaluation: int) -> int:
-        return int(np.random.SeedSequence([self._venue.seed, evaluation]).generate_state(1)[0] >> 1)
+        return int(
+            np.random.SeedSequence([self._context.seed, evaluation]).generate_state(1)[0] >> 1
+        )
 
     def _new_folder(self, evaluation: int) -> Path:
         names = (f"{evaluation:06}-{number}" for number in itertools.count(1))
@@ -114,7 +116,7 @@ class Evaluator:
         design = self._problem.design(self._problem.point(key))
         self.known.pop(key, None)
         job = partial(self._evaluate, design, evaluation, self.known, key)
-        if not self._dispatcher.run_all([job], self._venue.interrupted):
+        if not self._dispatcher.run_all([job], self._context.interrupted):
             raise StoppedError(0)
         return self.known[key].figures
 
@@ -138,7 +140,7 @@ class Evaluator:
                     "initial=FILE starts from saved designs without taking their scores"
                 )
             if found.is_noisy:
-                self._venue.note(NOISY)
+                self._context.note(NOISY)
             standings += [problem.standing_of(self.known[key])] * self.known[key].valid
         self._has_confirmed = True
 
@@ -147,7 +149,7 @@ class Evaluator:
         assert self._dispatcher
         if not self._has_confirmed:
             self._confirm_record()
-        first, known = self._venue.ledger.evaluations + 1, self.known if self._journal else {}
+        first, known = self._context.run_state.evaluations + 1, self.known if self._journal else {}
         keys: list[Key] = []
         jobs: dict[Key, Any] = {}
         for evaluation, (design, verdict) in enumerate(zip(designs, screened, strict=True), first):
@@ -170,7 +172,9 @@ class Evaluator:
             # In order, so that the workers cannot change which failure ends a run.
             while uncounted and uncounted[-1] in known:
                 self.count(known[uncounted.pop()])
-            return self._venue.interrupted() or (self._venue.out_of_time() and first + ready() > 1)
+            return self._context.interrupted() or (
+                self._context.out_of_time() and first + ready() > 1
+            )
 
         finished = self._dispatcher.run_all(list(jobs.values()), should_stop)
         should_stop()
@@ -194,10 +198,10 @@ class Evaluator:
             return outcome
         self._streak, self._failures = self._streak + 1, self._failures + 1
         if self._failures <= MAX_LOGGED_FAILURES:
-            self._venue.folder.log(f"A design failed:\n{outcome.error}")
+            self._context.folder.log(f"A design failed:\n{outcome.error}")
         if self._failures == 1 and self._has_succeeded:
             last = outcome.error.splitlines()[-1]
-            self._venue.note(f"A design failed ({last}). Such designs rank last; see run.log.")
+            self._context.note(f"A design failed ({last}). Such designs rank last; see run.log.")
         if self._streak >= (
             self._problem.max_failures if self._has_succeeded else FAILURES_AT_THE_START
         ):

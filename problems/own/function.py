@@ -14,9 +14,9 @@ from pydantic import model_validator
 from evorun import user_code
 from evorun.compiled import Routine
 from evorun.compiled.foreign import compiled_score
+from evorun.engine.context import ObjectiveError
 from evorun.engine.evaluation import point_by_point
 from evorun.engine.population import Population
-from evorun.engine.venue import ObjectiveError
 
 
 def _stacked(designs: list[Any]) -> Design:
@@ -110,7 +110,7 @@ class PythonFunction(OwnProblem):
             return super().scorer(session)
 
         def enter_reply(batch: Population, row: int, offset: int, reply: Reply) -> None:
-            outcome = evaluator.judge(reply, session.venue.ledger.evaluations + 1 + offset)
+            outcome = evaluator.judge(reply, session.context.run_state.evaluations + 1 + offset)
             self.enter(session, batch, row, evaluator.count(outcome))
 
         def score_together(batch: Population, start: int, stop: int) -> None:

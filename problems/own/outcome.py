@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from evorun.engine.context import ObjectiveError
 from evorun.engine.recheck import Figures, figures_of
-from evorun.engine.venue import ObjectiveError
 
 MAX_SHOWN = 200
 

@@ -16,7 +16,7 @@ from pydantic import Field, model_validator
 
 from evorun.compiled import Array, Routine
 from evorun.encodings.permutations import Permutations
-from evorun.engine.interfaces import Problem
+from evorun.engine.interfaces import Problem, Traits
 from evorun.engine.random import fill_uniform, instance_stream
 from evorun.engine.scoring import score_points
 from evorun.inputs.table import is_workbook
@@ -84,7 +84,11 @@ class TravellingSalesman(StopOptions, Problem):
         return self.road_map.true_roads
 
     @property
-    def preferred_algorithm(self) -> str:
+    def traits(self) -> Traits:
+        return Traits(preferred_algorithm=self._preferred_algorithm)
+
+    @property
+    def _preferred_algorithm(self) -> str:
         if self.changes:
             return "mmas"
         return "eax" if self.loaded.cities <= MAX_CITIES_FOR_A_POPULATION else "chained"

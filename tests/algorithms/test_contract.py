@@ -129,7 +129,7 @@ def test_budget_is_exact_and_the_best_is_the_best_call(words, budget):
     generations, improvements = finish(search)
     values = [value if math.isfinite(value) else math.inf for _, value in planned.problem.calls]
     best = max(values) if planned.problem.maximize else min(values)
-    assert len(values) == search.ledger.evaluations == generations[-1]["evaluations"] == budget
+    assert len(values) == search.run_state.evaluations == generations[-1]["evaluations"] == budget
     if best == math.inf:
         assert search.best is None
         return
@@ -241,7 +241,7 @@ def test_small_populations_keep_their_size_or_name_the_minimum(pairing, words):
         if pairing[0] not in CHANGING_SIZE:
             assert search.state.population.size == planned.algorithm.members
             # The starting population, and a scout now and then, make up the difference.
-            spent = search.ledger.evaluations / planned.algorithm.generation_size
+            spent = search.run_state.evaluations / planned.algorithm.generation_size
             if pairing[0] in (*BY_THEIR_OWN_STEPS, "hybrid"):
                 continue
             assert spent == 9 or (pairing[0] in UNEVEN_GENERATIONS and 8 <= spent <= 11)
@@ -286,7 +286,7 @@ def test_beats_random_search(pairing, words):
 
     def median_cost(words):
         planned = experiment(f"{words} termination.evaluations=10000")
-        return statistics.median(searched(planned, s).ledger.best.costs[0, 0] for s in range(7))
+        return statistics.median(searched(planned, s).run_state.best.costs[0, 0] for s in range(7))
 
     baseline = f"{problem_words(pairing[1])} algorithm=random"
     if pairing[1] in MODELS:

@@ -121,7 +121,7 @@ OPERATORS = [
 @pytest.mark.parametrize("words", OPERATORS)
 def test_every_operator_helps_the_ga_past_random_search(words):
     def cost(words):
-        return searched(experiment(f"{words} termination.evaluations=20000")).ledger.best.costs[
+        return searched(experiment(f"{words} termination.evaluations=20000")).run_state.best.costs[
             0, 0
         ]
 

@@ -67,7 +67,7 @@ def test_threads_change_nothing(method):
         " algorithm.islands=3 algorithm.extinct_after=3 termination.evaluations=20011"
     )
     together = Search(planned, 0, cores=2)
-    together.team.enlist(2)
+    together.thread_pool.resize(2)
     np.testing.assert_equal(finish(together, stride=777), finish(Search(planned, 0)))
 
 

@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from evorun.algorithms.numeric import gaussian, line_scan
+from evorun.algorithms.numeric import cma_update as gaussian
+from evorun.algorithms.numeric import line_search as line_scan
 from evorun.algorithms.numeric.ep import hold_tournament
 from evorun.algorithms.numeric.es import recombine
 from evorun.engine.random import fill_cauchy, fill_normal, seeded_stream

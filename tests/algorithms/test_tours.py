@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from evorun.algorithms.tours import ants, colony
 from evorun.algorithms.tours.ab_cycles import cycles_for, trace_cycles
 from evorun.algorithms.tours.chained import double_bridge
-from evorun.algorithms.tours.edge_census import census_for, entropy_change, tally_city
+from evorun.algorithms.tours.edge_frequencies import census_for, entropy_change, tally_city
 from evorun.algorithms.tours.mating import merit_of
 from evorun.engine.random import seeded_stream
 from evorun.engine.scoring import score_point

@@ -40,7 +40,7 @@ def scripted(values, words, population=1, upward=False):
 )
 def test_the_first_criterion_to_fire_stops_the_run(words, reason, evaluations):
     search = searched(scripted([10, 8.5, 8.5, 9, 9, 7, 6.9, 6.8], words))
-    assert (search.stop_reason, search.ledger.evaluations) == (reason, evaluations)
+    assert (search.stop_reason, search.run_state.evaluations) == (reason, evaluations)
 
 
 def test_small_gains_add_up_against_stagnation():

@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evorun.cli.experiment_file import load_experiment
-from evorun.cli.overrides import parse_overrides
-from evorun.cli.sweep import plan_sweep
+from evorun.config.experiment_file import load_experiment
+from evorun.config.overrides import parse_overrides
+from evorun.config.sweep import plan_sweep
 from evorun.errors import InputError
 
 SLIPS = [*",;\t\n \"'-.:[]{}(#*&$=", "", "1e999", "nan", "null", "9" * 20, "1e308", "${x}", "²"]

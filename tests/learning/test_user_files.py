@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from evorun.analysis.report import fonts
-from evorun.cli.overrides import parse_overrides
+from evorun.config.overrides import parse_overrides
 from tests.helpers import module_in, summary, task_of
 
 QUICK = "problem.file=t.csv termination.evaluations=3e4 report=false output=run"

@@ -9,13 +9,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from evorun.algorithms.genetic.dpe import zoom
-from evorun.algorithms.networks.links import add_node, distance, inherit, mutate
 from evorun.encodings.bit_codes import read_code, write_code
-from evorun.encodings.networks.structure import rewritten
-from evorun.encodings.networks.whole import ENABLED, READER, SOURCE, WEIGHT, genes_of
 from evorun.engine.search import Search
-from evorun.networks.local_rule import local_change
-from evorun.networks.model import Network
+from evorun.neuro.algorithms.neat_operators import add_node, distance, inherit, mutate
+from evorun.neuro.encodings.structure import rewritten
+from evorun.neuro.encodings.whole import ENABLED, READER, SOURCE, WEIGHT, genes_of
+from evorun.neuro.local_rule import local_change
+from evorun.neuro.model import Network
 from tests.helpers import ROOT, experiment, finish, module_in, searched, state_of, summary, table
 
 XOR = "problem=parity problem.bits=2"
@@ -186,7 +186,7 @@ def test_link_genes_stay_sorted_and_lead_upwards(seed):
 def test_neat_solves_xor_quickly_and_balances_two_poles():
     runs = [searched(experiment(f"{XOR} algorithm=neat"), seed) for seed in range(20)]
     assert all(run.best.fitness == 0 for run in runs)
-    assert np.mean([run.ledger.evaluations for run in runs]) < 6000
+    assert np.mean([run.run_state.evaluations for run in runs]) < 6000
     assert searched(experiment("problem=cart_pole")).best.fitness == 100_000
 
 

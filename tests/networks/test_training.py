@@ -1,7 +1,11 @@
 import numpy as np
 import pytest
 
-from evorun.algorithms.networks.epnet import (
+from evorun.engine.population import copy_population
+from evorun.engine.random import seeded_stream
+from evorun.engine.search import Search
+from evorun.neuro import training as trainers
+from evorun.neuro.algorithms.epnet import (
     ADDITION,
     ANNEALING,
     CHOOSING,
@@ -10,18 +14,14 @@ from evorun.algorithms.networks.epnet import (
     TRAINING,
     draw_rank,
 )
-from evorun.algorithms.networks.mutations import UPDATE_RATE, anneal, measure_importance
-from evorun.engine.population import copy_population
-from evorun.engine.random import seeded_stream
-from evorun.engine.search import Search
-from evorun.networks import training as trainers
-from evorun.networks.editing import delete_node, split_node
-from evorun.networks.ensembles import recursive_least_squares
-from evorun.networks.model import Network
-from evorun.networks.passes import circuit_for, propagate_errors, total_error, wire
-from evorun.networks.scaling import scaled_blocks
-from evorun.networks.scoring import network_outputs
-from evorun.networks.space import (
+from evorun.neuro.algorithms.epnet_mutations import UPDATE_RATE, anneal, measure_importance
+from evorun.neuro.editing import delete_node, split_node
+from evorun.neuro.ensembles import recursive_least_squares
+from evorun.neuro.model import Network
+from evorun.neuro.propagation import circuit_for, propagate_errors, total_error, wire
+from evorun.neuro.scaling import scaled_blocks
+from evorun.neuro.scoring import network_outputs
+from evorun.neuro.space import (
     ACTIVATION,
     IDENTITY,
     LOGISTIC,

@@ -6,17 +6,17 @@ from hypothesis import strategies as st
 
 from evorun.compiled.blockwise import aligned_zeros
 from evorun.engine.scoring import score_points
-from evorun.learning.schema import plain_schema
-from evorun.programs import primitives as op
-from evorun.programs.code import SIZE, nodes_of, program_of
-from evorun.programs.graph import add_program, assign_slots, graph_for
-from evorun.programs.model import ProgramModel
-from evorun.programs.operations import compute
-from evorun.programs.parsing import parse
-from evorun.programs.printing import formula_text
-from evorun.programs.scoring import outputs_of
-from evorun.programs.simplifying import simplified
-from evorun.programs.slopes import pass_back
+from evorun.gp import primitives as op
+from evorun.gp.code import SIZE, nodes_of, program_of
+from evorun.gp.evaluation.derivatives import pass_back
+from evorun.gp.evaluation.graph import add_program, assign_slots, graph_for
+from evorun.gp.evaluation.operations import compute
+from evorun.gp.evaluation.scoring import outputs_of
+from evorun.gp.export.model import ProgramModel
+from evorun.gp.export.printing import formula_text
+from evorun.gp.export.simplifying import simplified
+from evorun.gp.parsing import parse
+from evorun.learning.columns import plain_schema
 from tests.helpers import experiment, task_for
 
 EVERY_FUNCTION = f"problem.functions=[{','.join(op.OPERATIONS)}]"

@@ -5,12 +5,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evorun.algorithms.programs.prototype import learn
 from evorun.analysis.runtimes import computational_effort
-from evorun.encodings.cartesian import mark_active
-from evorun.encodings.trees.grammar import symbol_of
 from evorun.engine.search import Search
-from evorun.operators.forms.karva import insert
+from evorun.gp.algorithms.prototype import learn
+from evorun.gp.genomes.cartesian import mark_active
+from evorun.gp.genomes.tree_grammar import symbol_of
+from evorun.gp.operators.karva import insert
 from tests.helpers import experiment, searched, set_scores, summary, table, task_for
 
 TASK = "problem=formula problem.expression=a*b problem.functions=[add,sub,mul,sin,if,lt]"

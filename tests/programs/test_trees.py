@@ -6,10 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import chisquare
 
-from evorun.algorithms.programs.fitting import fit, left_out_misfit, load, rescale
-from evorun.algorithms.programs.tidying import simplify
-from evorun.encodings.trees.grammar import symbol_of
 from evorun.engine.search import Search
+from evorun.gp.algorithms.fitting import fit, left_out_misfit, load, rescale
+from evorun.gp.algorithms.simplifier import simplify
+from evorun.gp.genomes.tree_grammar import symbol_of
 from tests.helpers import experiment, finish, searched, summary, table, task_for
 
 TYPED = (
@@ -149,7 +149,7 @@ def test_lazy_tournaments_spare_those_that_never_compete():
     search = searched(
         experiment(f"{NOISY} algorithm.lazy_tournaments=true operators.selection.size=2")
     )
-    assert search.ledger.evaluations / 9000 == pytest.approx(1 - np.exp(-2), abs=0.02)
+    assert search.run_state.evaluations / 9000 == pytest.approx(1 - np.exp(-2), abs=0.02)
 
 
 @pytest.mark.parametrize("saving", ["sample_rows=200", "lazy_tournaments=true", "tarpeian=0.3"])

@@ -6,17 +6,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evorun.algorithms.rules.classifiers import (
+from evorun.engine.scoring import score_point
+from evorun.errors import InputError
+from evorun.inputs.symbols import read_symbols
+from evorun.rules.algorithms.classifiers import (
     Niche,
     classifiers_for,
     predict,
     reinforce,
     subsume_niche,
 )
-from evorun.encodings.machines import NEXT, START, STATES, table_of
-from evorun.engine.scoring import score_point
-from evorun.errors import InputError
-from evorun.inputs.symbols import read_symbols
+from evorun.rules.machines import NEXT, START, STATES, table_of
 from evorun.rules.space import COUNT, bounds_of, cuts_of, rules_of
 from tests.helpers import ROOT, experiment, searched, summary, task_for
 

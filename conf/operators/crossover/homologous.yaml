@@ -1,5 +1,5 @@
 plugin:
-  target: evorun.operators.forms.linear:Homologous
+  target: evorun.gp.operators.linear:Homologous
   summary: Exchange the instructions between the same two places
   genomes: [linear]
 

@@ -1,5 +1,5 @@
 plugin:
-  target: evorun.operators.forms.karva:Recombination
+  target: evorun.gp.operators.karva:Recombination
   summary: One-point, two-point or gene recombination
   genomes: [karva]
 

@@ -1,5 +1,5 @@
 plugin:
-  target: evorun.operators.forms.rules:RuleExchange
+  target: evorun.rules.operators.rule_lists:RuleExchange
   summary: Exchange the ends of two rule lists
   genomes: [rules]
 

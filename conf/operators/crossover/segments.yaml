@@ -1,5 +1,5 @@
 plugin:
-  target: evorun.operators.forms.linear:Segments
+  target: evorun.gp.operators.linear:Segments
   summary: Exchange any two stretches of instructions
   genomes: [linear]
 

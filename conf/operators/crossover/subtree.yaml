@@ -1,5 +1,5 @@
 plugin:
-  target: evorun.operators.trees.crossover:SubtreeCrossover
+  target: evorun.gp.operators.tree_crossover:SubtreeCrossover
   summary: Exchange two subtrees (Koza 1992)
   genomes: [tree]
 

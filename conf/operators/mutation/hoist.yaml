@@ -1,5 +1,5 @@
 plugin:
-  target: evorun.operators.trees.mutation:Hoist
+  target: evorun.gp.operators.tree_mutation:Hoist
   summary: Keep only a subtree
   genomes: [tree]
 

@@ -1,5 +1,5 @@
 plugin:
-  target: evorun.operators.forms.linear:Instruction
+  target: evorun.gp.operators.linear:Instruction
   summary: Insert, delete or change an effective instruction
   genomes: [linear]
 

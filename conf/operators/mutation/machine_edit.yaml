@@ -1,5 +1,5 @@
 plugin:
-  target: evorun.operators.forms.machines:MachineEdit
+  target: evorun.rules.operators.machines:MachineEdit
   summary: Fogel's five mutations of a machine
   genomes: [machine]
 

@@ -1,5 +1,5 @@
 plugin:
-  target: evorun.operators.trees.mutation:Mixed
+  target: evorun.gp.operators.tree_mutation:Mixed
   summary: One of the five mutations of trees
   genomes: [tree]
 

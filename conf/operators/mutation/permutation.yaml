@@ -1,5 +1,5 @@
 plugin:
-  target: evorun.operators.trees.mutation:Permutation
+  target: evorun.gp.operators.tree_mutation:Permutation
   summary: Exchange a function's operands
   genomes: [tree]
 

@@ -1,5 +1,5 @@
 plugin:
-  target: evorun.operators.trees.mutation:Point
+  target: evorun.gp.operators.tree_mutation:Point
   summary: Replace one node
   genomes: [tree]
 

@@ -1,5 +1,5 @@
 plugin:
-  target: evorun.operators.forms.rules:RuleEdit
+  target: evorun.rules.operators.rule_lists:RuleEdit
   summary: Add, remove, move or change a rule
   genomes: [rules]
 

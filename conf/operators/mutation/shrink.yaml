@@ -1,5 +1,5 @@
 plugin:
-  target: evorun.operators.trees.mutation:Shrink
+  target: evorun.gp.operators.tree_mutation:Shrink
   summary: Replace a subtree by a leaf
   genomes: [tree]
 

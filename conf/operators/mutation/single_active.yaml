@@ -1,5 +1,5 @@
 plugin:
-  target: evorun.operators.forms.cartesian:SingleActive
+  target: evorun.gp.operators.cartesian:SingleActive
   summary: Change genes until an active one has changed
   genomes: [cartesian]
 

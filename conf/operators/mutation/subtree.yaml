@@ -1,5 +1,5 @@
 plugin:
-  target: evorun.operators.trees.mutation:Subtree
+  target: evorun.gp.operators.tree_mutation:Subtree
   summary: Replace a subtree by a random one
   genomes: [tree]
 

@@ -1,5 +1,5 @@
 plugin:
-  target: evorun.operators.forms.karva:Transposition
+  target: evorun.gp.operators.karva:Transposition
   summary: Change symbols, and move stretches and genes
   genomes: [karva]
 

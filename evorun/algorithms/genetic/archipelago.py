@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from evorun.compiled import Array, Routine, Several, State, kernel
+from evorun.compiled import Array, Routine, State, StructList, kernel
 from evorun.engine.population import (
     Population,
     best_member,
     copy_member,
-    count_idle,
+    count_stagnant,
     draw_members,
     rank_members,
 )
@@ -22,7 +22,7 @@ class Island(State):
     ask: Routine
     tell: Routine
     # The method's state before its first generation. Empty if islands never die.
-    beginning: Several[Memory]
+    beginning: StructList[Memory]
     record: Population
     idle_generations: int = 0
     # Whether it has ended this generation, while others have not.
@@ -42,7 +42,7 @@ class Archipelago(State):
     batch: Population
     # A copy of all the islands' members, from which they all receive at the same moment.
     everyone: Population
-    islands: Several[Island]
+    islands: StructList[Island]
     sample: Routine
     # For each island, the islands that send to it, and the members that it sends.
     sources: Array
@@ -119,7 +119,7 @@ def _resettle_stagnant(archipelago: Archipelago) -> None:
     best = best_member(archipelago.everyone)
     for number in range(len(archipelago.islands)):
         island = archipelago.islands[number]
-        island.idle_generations = count_idle(
+        island.idle_generations = count_stagnant(
             island.population, island.record, island.idle_generations
         )
         holds_best = 0 <= best - island.first_in_everyone < island.population.size

@@ -10,7 +10,7 @@ from evorun.engine.population import (
     Population,
     copy_genes,
     copy_population,
-    count_idle,
+    count_stagnant,
     draw_members,
 )
 from evorun.engine.random import uniform
@@ -97,7 +97,9 @@ def admit_children(state: GAState) -> bool:
         state.replace(state.rng, state.batch, state.population)
     state.born = (state.born + state.batch.size) % state.population.size
     if state.born == 0 and state.restart_after:
-        state.idle_generations = count_idle(state.population, state.record, state.idle_generations)
+        state.idle_generations = count_stagnant(
+            state.population, state.record, state.idle_generations
+        )
     return state.born == 0
 
 

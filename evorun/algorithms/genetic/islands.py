@@ -17,8 +17,8 @@ from evorun.algorithms.genetic.archipelago import (
     end_generation,
     line_up,
 )
-from evorun.compiled import Routine, Several, State, kernel
-from evorun.compiled.parallel import Team, for_each
+from evorun.compiled import Routine, State, StructList, kernel
+from evorun.compiled.parallel import ThreadPool, for_each
 from evorun.engine.interfaces import (
     GENERATION_END,
     MID_GENERATION,
@@ -38,7 +38,7 @@ MAX_ISLANDS = 1000
 
 class IslandsState(AlgorithmState):
     archipelago: Archipelago
-    team: Team
+    thread_pool: ThreadPool
     ask_island: Routine
     submit_batch: Routine
     tell_island: Routine
@@ -109,7 +109,7 @@ class Islands(Algorithm):
 
     def init(self, task: Task) -> IslandsState:
         seed, size = int(next_word(task.rng)), self.islands * self.method.members
-        islands = Several(self._settle(task, seed, number) for number in range(self.islands))
+        islands = StructList(self._settle(task, seed, number) for number in range(self.islands))
         batch = task.population(self.islands * len(islands[0].batch.genomes))
         everyone = task.population(size)
         neighbours = np.array(self._neighbours())
@@ -133,7 +133,7 @@ class Islands(Algorithm):
             batch=batch,
             population=everyone,
             archipelago=archipelago,
-            team=task.team,
+            thread_pool=task.thread_pool,
             ask_island=Routine(_ask_island, archipelago).link(0),
             submit_batch=Routine(_submit_batch, archipelago).link(0),
             copy_members=Routine(copy_members, archipelago).link(0),
@@ -144,24 +144,24 @@ class Islands(Algorithm):
     @kernel
     def ask(state: IslandsState) -> None:
         islands, batch = state.archipelago.islands, state.batch
-        for_each(state.team, state.ask_island, len(islands))
+        for_each(state.thread_pool, state.ask_island, len(islands))
         batch.size = 0
         for number in range(len(islands)):
             island = islands[number]
             island.first_in_batch = batch.size
             batch.size += 0 if island.waiting else island.batch.size
-        for_each(state.team, state.submit_batch, len(islands))
+        for_each(state.thread_pool, state.submit_batch, len(islands))
 
     @staticmethod
     @kernel
     def tell(state: IslandsState) -> int:
         islands = state.archipelago.islands
-        for_each(state.team, state.tell_island, len(islands))
+        for_each(state.thread_pool, state.tell_island, len(islands))
         for number in range(len(islands)):
             if not islands[number].waiting:
                 return MID_GENERATION
         line_up(state.archipelago)
-        for_each(state.team, state.copy_members, len(islands))
+        for_each(state.thread_pool, state.copy_members, len(islands))
         end_generation(state.archipelago)
         return GENERATION_END
 

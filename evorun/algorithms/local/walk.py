@@ -9,8 +9,10 @@ import numpy as np
 
 from evorun.compiled import Routine, inline, kernel
 from evorun.engine.interfaces import Algorithm, AlgorithmState, Problem, Task
-from evorun.engine.population import best_member, copy_member
+from evorun.engine.population import Population, best_member, copy_member
 from evorun.operators.moves import Move, Neighbourhood
+from evorun.operators.tours.reversal import with_move_scoring
+from evorun.operators.tours.walks import NearReversals
 from evorun.settings import Count
 
 # The default budget where a move is scored in constant time.
@@ -64,6 +66,15 @@ class Walk(Algorithm):
             "settle": moves.settle.link(row, True, True),
             "block": self.steps,
         }
+
+    def incremental(
+        self, task: Task, state: WalkState, objective: Routine, best: Population
+    ) -> Routine:
+        moves = state.propose.data
+        if not (isinstance(moves, NearReversals) and moves.reversal.deferred):
+            return objective
+        change, sign = task.capability("reversal_change"), -1.0 if task.maximize else 1.0
+        return with_move_scoring(objective, change, moves.reversal, best, sign)
 
     @staticmethod
     @kernel

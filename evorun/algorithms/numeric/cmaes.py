@@ -11,12 +11,19 @@ import numpy as np
 from pydantic import Field
 
 from evorun.algorithms.bases import BoxState, PopulationMethod
-from evorun.algorithms.numeric import gaussian
-from evorun.algorithms.numeric.gaussian import Gaussian, absorb_moves, draw, reset, samples, update
+from evorun.algorithms.numeric import cma_update as gaussian
+from evorun.algorithms.numeric.cma_update import (
+    Gaussian,
+    absorb_moves,
+    draw,
+    reset,
+    samples,
+    update,
+)
 from evorun.compiled import Array, Routine, State, kernel
 from evorun.encodings.reals import reals_of, repair_point
 from evorun.engine.interfaces import CONVERGED, GENERATION_END, Problem, Space, Task
-from evorun.engine.population import Population, copy_genes, count_idle, rank_members
+from evorun.engine.population import Population, copy_genes, count_stagnant, rank_members
 from evorun.engine.random import uniform
 from evorun.errors import InputError
 from evorun.settings import PopulationSize, Positive
@@ -75,9 +82,9 @@ class CovarianceAdaptation(PopulationMethod):
     restarts: Literal["ipop", "bipop", "none"]
 
     def suited_to(self, problem: Problem) -> Self:
-        if problem.least_population > _usual_population(problem.space):
-            return self.with_defaults(population=problem.least_population)
-        if not problem.is_costly:
+        if problem.traits.least_population > _usual_population(problem.space):
+            return self.with_defaults(population=problem.traits.least_population)
+        if not problem.traits.costly:
             return self
         # Whole rounds for 2, 4 or 8 workers, none of which may change the result.
         return self.with_defaults(population=-(-_usual_population(problem.space) // 8) * 8)
@@ -202,10 +209,10 @@ def learn(state: CMAState) -> None:
     batch, g = state.batch, state.distribution
     order = state.order[: batch.size]
     rank_members(batch, order, False)
-    count_idle(batch, state.record, 0)
+    count_stagnant(batch, state.record, 0)
     if state.started:
         update(g, order, state.ranges)
-        state.idle_generations = count_idle(batch, state.own_record, state.idle_generations)
+        state.idle_generations = count_stagnant(batch, state.own_record, state.idle_generations)
         state.balance += batch.size if state.is_large else -batch.size
         state.ended = _has_ended(state, order)
     else:

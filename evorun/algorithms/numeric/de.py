@@ -12,14 +12,14 @@ from evorun.engine.interfaces import GENERATION_END, Task
 from evorun.engine.population import best_member, keep_improvements
 from evorun.engine.random import (
     WORD_BITS,
-    Coins,
+    BernoulliMask,
     Stream,
     below,
+    bernoulli_bits,
     exponential,
     has_bit,
     low_bits,
     shuffle_front,
-    toss,
 )
 from evorun.settings import Positive, Probability
 
@@ -37,7 +37,7 @@ Donors = tuple[int, int, int, int, int]
 
 
 class TrialState(BoxState):
-    coins: Coins
+    coins: BernoulliMask
 
 
 class DEState(TrialState):
@@ -66,7 +66,7 @@ class DifferentialEvolution(PopulationMethod):
         parts = np.array(STRATEGIES[self.strategy])
         return DEState(
             **self.box_fields(task),
-            coins=Coins(),
+            coins=BernoulliMask(),
             others=np.arange(self.population - 1),
             weight=self.weight,
             crossover_rate=self.crossover_rate,
@@ -127,7 +127,9 @@ def build_trial(
         width = min(WORD_BITS, length - start)
         mutated = _span_mask(start, first, stop)
         mutated |= (
-            toss(rng, state.coins, rate, width) if binomial else _span_mask(start, 0, stop - length)
+            bernoulli_bits(rng, state.coins, rate, width)
+            if binomial
+            else _span_mask(start, 0, stop - length)
         )
         for place in range(width):
             gene = Word(start + place)

@@ -21,7 +21,7 @@ from evorun.engine.population import (
     keep_improvements,
     rank_members,
 )
-from evorun.engine.random import Coins, Stream, below, normal, uniform
+from evorun.engine.random import BernoulliMask, Stream, below, normal, uniform
 from evorun.settings import Count, NonNegative, PopulationSize, Probability
 
 FINAL_SIZE = 4
@@ -71,7 +71,7 @@ class LShade(PopulationMethod):
         size = self.starting_size
         return LShadeState(
             **self.box_fields(task),
-            coins=Coins(),
+            coins=BernoulliMask(),
             census=Census(population=size),
             first_size=size,
             archive_rate=self.archive_rate,

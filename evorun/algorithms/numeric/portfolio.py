@@ -7,7 +7,7 @@ dropped elsewhere.
 
 import numpy as np
 
-from evorun.algorithms.numeric import line_scan
+from evorun.algorithms.numeric import line_search as line_scan
 from evorun.algorithms.numeric.cmaes import (
     CMAState,
     CovarianceAdaptation,
@@ -15,7 +15,7 @@ from evorun.algorithms.numeric.cmaes import (
     learn,
     sample_generation,
 )
-from evorun.algorithms.numeric.line_scan import LineScan
+from evorun.algorithms.numeric.line_search import LineScan
 from evorun.compiled import kernel
 from evorun.encodings.reals import reals_of
 from evorun.engine.interfaces import CONVERGED, GENERATION_END, MID_GENERATION, Task

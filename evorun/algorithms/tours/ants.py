@@ -16,7 +16,7 @@ from evorun.algorithms.tours.colony import (
 )
 from evorun.compiled import inline, kernel
 from evorun.engine.interfaces import GENERATION_END, Space, Task
-from evorun.engine.population import Population, best_member, count_idle
+from evorun.engine.population import Population, best_member, count_stagnant
 from evorun.operators.tours.building import build
 from evorun.settings import Probability, Whole
 
@@ -74,7 +74,7 @@ class AntColonySystem(Colony):
     @staticmethod
     @kernel
     def tell(state: ACSState) -> int:
-        count_idle(state.batch, state.record, 0)
+        count_stagnant(state.batch, state.record, 0)
         if state.record.violations[0] < np.inf:
             amount = state.evaporation * deposit_of(state, state.record, 0)
             mark(state, state.record.genomes[0], 1.0 - state.evaporation, amount)
@@ -117,8 +117,8 @@ class MaxMinAntSystem(Colony):
     @staticmethod
     @kernel
     def tell(state: MMASState) -> int:
-        count_idle(state.batch, state.record, 0)
-        state.idle_generations = count_idle(state.batch, state.champion, state.idle_generations)
+        count_stagnant(state.batch, state.record, 0)
+        state.idle_generations = count_stagnant(state.batch, state.champion, state.idle_generations)
         if state.champion.violations[0] == np.inf:
             return GENERATION_END
         state.age += 1

@@ -5,7 +5,7 @@ import numpy as np
 from evorun.algorithms.tours.ab_cycles import Cycles
 from evorun.algorithms.tours.sorting import count_below, sort
 from evorun.compiled import Array, Struct, Word, inline, kernel, signed
-from evorun.engine.moves import wrapped
+from evorun.operators.tours.reversal import wrapped
 from evorun.operators.tours.roads import NOWHERE, City, Distances, Neighbours, Roads, leg
 
 

@@ -13,7 +13,7 @@ from pydantic import Field
 from evorun.algorithms.tours.ab_cycles import cycles_for
 from evorun.algorithms.tours.assembly import assembly_for
 from evorun.algorithms.tours.blocks import blocks_for
-from evorun.algorithms.tours.edge_census import census_for
+from evorun.algorithms.tours.edge_frequencies import census_for
 from evorun.algorithms.tours.generation import (
     Brood,
     Crew,
@@ -26,8 +26,8 @@ from evorun.algorithms.tours.generation import (
     measure_lengths,
 )
 from evorun.algorithms.tours.mating import Herd, Workshop
-from evorun.compiled import Routine, Several, State, kernel
-from evorun.compiled.parallel import Team, for_each
+from evorun.compiled import Routine, State, StructList, kernel
+from evorun.compiled.parallel import ThreadPool, for_each
 from evorun.engine.interfaces import (
     CONVERGED,
     GENERATION_END,
@@ -57,7 +57,7 @@ class Progress(State):
 
 class EAXState(AlgorithmState):
     brood: Brood
-    team: Team
+    thread_pool: ThreadPool
     found: Routine
     breed: Routine
     index: Routine
@@ -114,7 +114,7 @@ class EdgeAssembly(Algorithm):
 
     def init(self, task: Task) -> EAXState:
         distances, size, cities = distances_of(task), self.generation_size, task.space.length
-        stations = Several(self._station(task) for _ in range(min(task.cores, MAX_THREADS)))
+        stations = StructList(self._station(task) for _ in range(min(task.cores, MAX_THREADS)))
         herd = Herd(
             tours=task.population(size),
             links=np.zeros((size, cities, 2), City),
@@ -145,7 +145,7 @@ class EdgeAssembly(Algorithm):
             batch=brood.batch,
             population=herd.tours,
             brood=brood,
-            team=task.team,
+            thread_pool=task.thread_pool,
             found=Routine(found, brood).link(0),
             breed=Routine(breed, brood).link(0),
             index=Routine(index_tours, brood).link(0),
@@ -156,24 +156,24 @@ class EdgeAssembly(Algorithm):
     @staticmethod
     @kernel
     def ask(state: EAXState) -> None:
-        brood, batch, team = state.brood, state.batch, state.team
-        brood.seed, brood.crew.pieces = next_word(state.rng), team.threads
+        brood, batch, thread_pool = state.brood, state.batch, state.thread_pool
+        brood.seed, brood.crew.pieces = next_word(state.rng), thread_pool.threads
         if brood.founding:
             batch.size = len(batch.genomes)
-            for_each(team, state.found, team.threads)
+            for_each(thread_pool, state.found, thread_pool.threads)
             return
         fill_random_order(state.rng, brood.ring)
         brood.in_blocks = state.log.stage == BLOCKS
-        for_each(team, state.breed, team.threads)
+        for_each(thread_pool, state.breed, thread_pool.threads)
         state.log.children += brood.tried.sum()
         gather_children(brood)
 
     @staticmethod
     @kernel
     def tell(state: EAXState) -> int:
-        brood, team = state.brood, state.team
-        brood.crew.pieces = team.threads
-        for_each(team, state.index, team.threads)
+        brood, thread_pool = state.brood, state.thread_pool
+        brood.crew.pieces = thread_pool.threads
+        for_each(thread_pool, state.index, thread_pool.threads)
         admit(brood)
         if not _stage_has_ended(state):
             return GENERATION_END

@@ -1,9 +1,9 @@
 """The steps of a generation of EAX. Those that take a `piece` run side by side."""
 
 from evorun.algorithms.tours.assembly import longer_edge
-from evorun.algorithms.tours.edge_census import tally_city
+from evorun.algorithms.tours.edge_frequencies import tally_city
 from evorun.algorithms.tours.mating import Herd, Workshop, mate, write_best
-from evorun.compiled import Array, Several, State, Struct, Word, inline, kernel
+from evorun.compiled import Array, State, Struct, StructList, Word, inline, kernel
 from evorun.engine.population import Population, copy_genes, copy_score
 from evorun.engine.random import reseed
 from evorun.operators.tours.building import Builder, build
@@ -18,7 +18,7 @@ class Station(Struct):
 
 
 class Crew(Struct):
-    stations: Several[Station]
+    stations: StructList[Station]
     roads: Roads
     nearness: Array
     # For each row of the batch: cities with their old links, and how many.

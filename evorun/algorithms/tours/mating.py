@@ -12,7 +12,7 @@ from evorun.algorithms.tours.assembly import (
     restore,
 )
 from evorun.algorithms.tours.blocks import Blocks, choose_block, find_borders
-from evorun.algorithms.tours.edge_census import Census, entropy_change
+from evorun.algorithms.tours.edge_frequencies import Census, entropy_change
 from evorun.algorithms.tours.sorting import count_below, sort
 from evorun.compiled import Array, State, Struct, inline, kernel, signed
 from evorun.engine.population import Population, copy_genes

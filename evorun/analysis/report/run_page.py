@@ -12,6 +12,7 @@ from evorun.analysis.report.page import Page
 from evorun.analysis.report.style import WIDTH, Scale, count_axis
 from evorun.analysis.schema_views import selection_table
 from evorun.analysis.tables import Table
+from evorun.engine.protocols import HasPictures
 from evorun.records.files import write_whole
 from evorun.records.folder import RunFolder
 from evorun.records.logs import sampled_log
@@ -28,7 +29,8 @@ def problem_pictures(folder: RunFolder, summary: Summary) -> dict[str, Figure]:
         return {"front": draw_front(folder.best, summary)}
     if summary["problem"] not in registry.config_files("problem"):
         return {}
-    return dict(registry.find("problem", summary["problem"]).load().pictures(folder.best))
+    problem = registry.find("problem", summary["problem"]).load()
+    return problem.pictures(folder.best) if isinstance(problem, HasPictures) else {}
 
 
 def show_best(

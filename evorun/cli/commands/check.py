@@ -6,16 +6,16 @@ from xml.etree import ElementTree
 
 from evorun.analysis.gate import Sample, Verdict
 from evorun.analysis.study import Cell, gather
-from evorun.cli import check_file
-from evorun.cli.check_file import PlannedCheck
-from evorun.cli.execute import Work, execute, tabulate
-from evorun.cli.launchers import choose_launcher
-from evorun.cli.overrides import parse_overrides
-from evorun.cli.placement import make_folder, place_in_study, require_unused, writing_output
 from evorun.cli.text import aligned
+from evorun.config import check_file
+from evorun.config.check_file import PlannedCheck
+from evorun.config.launchers import choose_launcher
+from evorun.config.overrides import parse_overrides
 from evorun.records.files import write_whole
 from evorun.records.folder import exclusive_use
 from evorun.records.study import Member, write_study
+from evorun.study.execute import Work, execute, tabulate
+from evorun.study.placement import make_folder, place_in_study, require_unused, writing_output
 
 Results = list[tuple[str, Cell, Verdict]]
 

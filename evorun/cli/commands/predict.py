@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 
 from evorun.analysis.models import read_model
-from evorun.cli.layers import layer_of, section
-from evorun.cli.overrides import combinations, parse_overrides
 from evorun.cli.text import say
 from evorun.compiled import Array
+from evorun.config.layers import layer_of, section
+from evorun.config.overrides import combinations, parse_overrides
 from evorun.errors import InputError
 from evorun.inputs.table import Table, counted, listed
 from evorun.inputs.table_file import TableOptions

@@ -5,29 +5,29 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from evorun.cli.compose import compose
-from evorun.cli.execute import Work, conclude, execute
-from evorun.cli.experiment_file import experiment_layer
-from evorun.cli.launchers import choose_launcher
-from evorun.cli.layers import DEPENDS_ON, Layer, is_path_key, layer_of, overlay, section
-from evorun.cli.overrides import combinations, parse_overrides
-from evorun.cli.plan import LoadedProblems, Plan, make_plan
-from evorun.cli.staleness import (
+from evorun.cli.text import say
+from evorun.config.compose import compose
+from evorun.config.experiment_file import experiment_layer
+from evorun.config.launchers import choose_launcher
+from evorun.config.layers import DEPENDS_ON, Layer, is_path_key, layer_of, overlay, section
+from evorun.config.overrides import combinations, parse_overrides
+from evorun.config.plan import LoadedProblems, Plan, make_plan
+from evorun.engine.resuming import refusing_other_layouts, require_usable_checkpoint
+from evorun.errors import InputError
+from evorun.inputs.text import read_text
+from evorun.inputs.yaml_file import MAX_BYTES, parse_yaml
+from evorun.records.checkpoint import read_checkpoint
+from evorun.records.folder import exclusive_use
+from evorun.records.study import Member, RunSpec, Summary, exclusive_study, members_of
+from evorun.settings import leaves
+from evorun.study.execute import Work, conclude, execute
+from evorun.study.staleness import (
     changed_files,
     describe_change,
     on_the_same_problems,
     other_makers,
     require_current,
 )
-from evorun.cli.text import say
-from evorun.engine.run import require_usable_checkpoint
-from evorun.errors import InputError
-from evorun.inputs.text import read_text
-from evorun.inputs.yaml_file import MAX_BYTES, parse_yaml
-from evorun.records.checkpoint import read_checkpoint
-from evorun.records.folder import exclusive_use
-from evorun.records.study import Member, Recipe, Summary, exclusive_study, members_of
-from evorun.settings import leaves
 
 BUDGETS = ("evaluations", "generations", "seconds")
 CHANGEABLE = ("termination", "workers", "report", "fail_fast", "accept_changes", "hydra")
@@ -64,7 +64,7 @@ class _Replanner:
     """Plans runs from their saved configs, once for all that differ only in their seed."""
 
     def __init__(self, changes: Layer) -> None:
-        self.plans: dict[Any, tuple[Plan, Recipe]] = {}
+        self.plans: dict[Any, tuple[Plan, RunSpec]] = {}
         self._changes = changes
         self._saved: dict[str, Layer] = {}
         self._loaded: LoadedProblems = {}
@@ -72,7 +72,7 @@ class _Replanner:
     def plan(self, member: Member, summary: Summary | None) -> tuple[Plan, Member]:
         folder = member.folder
         has_begun = folder.config.exists()
-        text = read_text(folder.config, MAX_BYTES) if has_begun else member.recipe.config
+        text = read_text(folder.config, MAX_BYTES) if has_begun else member.spec.config
         seed = re.search(r"^seed: (\d{1,18})\n\Z", text, re.MULTILINE)
         shared = text[: seed.start()] if seed else text
         if shared not in self._saved:
@@ -86,10 +86,10 @@ class _Replanner:
             changes = overlay(self._changes, layer_of({"termination": dict.fromkeys(spent)}))
             plan = make_plan(compose(overlay(saved, changes)), self._loaded, folder)
             plan = plan.without_imports(but=recorded) if summary else plan
-            self.plans[key] = plan, plan.recipe({})
-        plan, recipe = self.plans[key]
+            self.plans[key] = plan, plan.spec({})
+        plan, spec = self.plans[key]
         own_seed = int(seed[1]) if seed else plan.options.seed if has_begun else member.seed
-        return plan, Member(folder, own_seed, recipe)
+        return plan, Member(folder, own_seed, spec)
 
 
 def _check_continues(member: Member, plan: Plan, summary: Summary, changes: Layer) -> None:
@@ -102,7 +102,7 @@ def _check_continues(member: Member, plan: Plan, summary: Summary, changes: Laye
     now = plan.provenance(member.seed).identity
     for path in folder.checkpoints:
         # The run itself reports a damaged checkpoint.
-        with suppress(ValueError):
+        with suppress(ValueError), refusing_other_layouts(path):
             for key, was in read_checkpoint(path).identity.items():
                 if now.get(key) != was and not str(was).startswith("sha256:"):
                     raise InputError(
@@ -125,11 +125,11 @@ def _record_changes(members: list[Member]) -> None:
         with exclusive_use(member.folder.path):
             summary = member.summary()
             status = "waiting" if summary["status"] == "waiting" else "interrupted"
-            identity = {key: member.recipe.summary[key] for key in ("fingerprint", "inputs")}
+            identity = {key: member.spec.summary[key] for key in ("fingerprint", "inputs")}
             if identity["inputs"] != summary["inputs"]:
                 member.folder.log("Going on with changed files, as accept_changes asks.")
             member.folder.write_summary(summary | identity | {"status": status})
-            member.folder.write_config(member.recipe.config, member.seed)
+            member.folder.write_config(member.spec.config, member.seed)
 
 
 def resume(path: Path, words: list[str]) -> int:
@@ -140,7 +140,7 @@ def resume(path: Path, words: list[str]) -> int:
     with exclusive_study(path):
         summaries, finished = [], []
         for member in members_of(path):
-            summary = member.summary() if member.recipe.summary else member.folder.read_summary()
+            summary = member.summary() if member.spec.summary else member.folder.read_summary()
             summaries += [summary] if summary else []
             if summary and summary["status"] == "completed" and "termination" not in changes:
                 finished.append(member)
@@ -158,7 +158,7 @@ def resume(path: Path, words: list[str]) -> int:
             require_current([*pending, *on_the_same_problems(finished, plans)], HOW_TO_GO_ON)
             for plan, member in {plan.fingerprint: (plan, m) for plan, m in pending}.values():
                 require_usable_checkpoint(plan.experiment, member.seed, member.folder)
-            for note in other_makers(summaries, left[0].recipe.summary):
+            for note in other_makers(summaries, left[0].spec.summary):
                 say(note)
         _record_changes(left if changes else [])
         work = Work(path, left, plans, launcher)

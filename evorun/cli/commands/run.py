@@ -5,26 +5,26 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from evorun.cli.closing import print_notes
-from evorun.cli.execute import Outcome, Work, conclude, execute
-from evorun.cli.launchers import Launcher, choose_launcher
-from evorun.cli.placement import (
+from evorun.cli.text import say
+from evorun.config.launchers import Launcher, choose_launcher
+from evorun.config.sweep import Combination, Sweep
+from evorun.records.folder import RunFolder, config_text, exclusive_use
+from evorun.records.study import Member, is_study, members_of, write_study
+from evorun.study.execute import Outcome, Work, conclude, execute
+from evorun.study.placement import (
     as_in_study,
     make_folder,
     place_in_study,
     require_unused,
     writing_output,
 )
-from evorun.cli.staleness import (
+from evorun.study.staleness import (
     on_the_same_problems,
     other_makers,
     replay_difference,
     replay_notes,
     require_current,
 )
-from evorun.cli.sweep import Combination, Sweep
-from evorun.cli.text import say
-from evorun.records.folder import RunFolder, config_text, exclusive_use
-from evorun.records.study import Member, is_study, members_of, write_study
 
 STALE_STUDY = (
     "Choose a new output folder, or undo the change. If it does not matter, add "
@@ -40,14 +40,14 @@ def show_configs(sweep: Sweep) -> None:
     print("---\n".join(map(config_text, configs)), end="")
 
 
-def _list_misfits(sweep: Sweep) -> None:
-    if sweep.misfits:
-        say("\n  ".join(["Left out, since they do not fit:", *sweep.misfits]))
+def _list_incompatible(sweep: Sweep) -> None:
+    if sweep.incompatible_pairs:
+        say("\n  ".join(["Left out, since they do not fit:", *sweep.incompatible_pairs]))
 
 
 def count_work(sweep: Sweep) -> None:
     """The dry run: what would be done, with nothing written."""
-    _list_misfits(sweep)
+    _list_incompatible(sweep)
     planned = sweep.combinations
     options = planned[0].plan.options
     choose_launcher(options.hydra)
@@ -78,7 +78,7 @@ def count_work(sweep: Sweep) -> None:
 
 def _run_alone(path: Path, combination: Combination, launcher: Launcher) -> Outcome:
     plan = combination.plan
-    member = Member(RunFolder(path), plan.options.seed, plan.recipe({}))
+    member = Member(RunFolder(path), plan.options.seed, plan.spec({}))
     with writing_output(), exclusive_use(path):
         require_unused(path)
         member.make_folder()
@@ -92,7 +92,7 @@ def _run_study(path: Path, planned: list[Combination], launcher: Launcher) -> Ou
     plans = [combination.plan for combination in planned]
     earlier = list(on_the_same_problems(members_of(path) if is_study(path) else [], plans))
     require_current(earlier, STALE_STUDY)
-    now = plans[0].recipe({}).summary
+    now = plans[0].spec({}).summary
     for note in other_makers((member.summary() for _, member in earlier), now):
         say(note)
     with writing_output():
@@ -110,7 +110,7 @@ def run(sweep: Sweep, multirun: bool, file: Path | None) -> Outcome:
     """`file` is the experiment file, which may be the config of an earlier run."""
     first = sweep.combinations[0]
     launcher = choose_launcher(first.plan.options.hydra)
-    _list_misfits(sweep)
+    _list_incompatible(sweep)
     for note in replay_notes(file, first.plan) if file else ():
         say(note)
     several = multirun or bool(first.swept) or len(first.seeds) > 1

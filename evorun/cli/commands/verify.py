@@ -9,21 +9,22 @@ import numpy as np
 from evorun import registry
 from evorun.analysis.digest import number_text
 from evorun.analysis.models import read_model
-from evorun.cli.compose import compose
-from evorun.cli.experiment_file import load_experiment
-from evorun.cli.layers import DEPENDS_ON, Layer, choice, is_path_key, layer_of, overlay
-from evorun.cli.overrides import combinations, parse_overrides
-from evorun.cli.plan import build, problem_files
 from evorun.compiled import Array
+from evorun.config.compose import compose
+from evorun.config.experiment_file import load_experiment
+from evorun.config.layers import DEPENDS_ON, Layer, choice, is_path_key, layer_of, overlay
+from evorun.config.overrides import combinations, parse_overrides
+from evorun.config.plan import build, problem_files
+from evorun.engine.context import ObjectiveError
 from evorun.engine.fronts import FRONT_FILE, hypervolume
 from evorun.engine.interfaces import Problem
+from evorun.engine.protocols import HasSolutionFormat, make_changes, problem_to_run
 from evorun.engine.scoring import Score, objective_sign, score_point, score_points
-from evorun.engine.venue import ObjectiveError
 from evorun.errors import InputError
 from evorun.inputs.cells import EMPTY, label_places
 from evorun.inputs.table import counted
 from evorun.learning.model import MODEL_FILE, MODULE_FILE, Model
-from evorun.learning.posed import Posed
+from evorun.learning.model_problem import ModelProblem
 from evorun.learning.prediction import predictions_for
 from evorun.records.files import checksum, read_record
 from evorun.records.folder import RunFolder
@@ -59,7 +60,7 @@ def _score_front(
     return Score(volume, float(scored.violations.max()))
 
 
-def _check_model(problem: Posed, point: Array, path: Path) -> None:
+def _check_model(problem: ModelProblem, point: Array, path: Path) -> None:
     """`predict` reads this file, so it must compute what was scored."""
     inputs, scored = problem.examples.judging.inputs[:CHECKED_ROWS], problem.model(point)
     try:
@@ -75,7 +76,7 @@ def _check_model(problem: Posed, point: Array, path: Path) -> None:
     _check_module(problem, saved, path)
 
 
-def _check_module(problem: Posed, model: Model, path: Path) -> None:
+def _check_module(problem: ModelProblem, model: Model, path: Path) -> None:
     """The module is made afresh from the model's data, so no code from the folder is run."""
     written = read_record(path).get("module")
     if written and written != checksum(path.with_name(MODULE_FILE).read_bytes()):
@@ -111,14 +112,13 @@ def _rescore(folder: RunFolder, problem: Problem, summary: dict[str, Any]) -> fl
         raise MismatchError("it has no best/solution.json")
     best = read_record(folder.solution, "solution", "best_fitness", "feasible")
     problem = problem.for_one_run(summary["seed"])
-    for number in range(len(problem.change_times[: best.get("changes", 0)])):
-        problem.change(number)
+    make_changes(problem, 0, best.get("changes", 0))
     several = problem.objectives > 1
     try:
         points = list(map(problem.point, best["solution"] if several else [best["solution"]]))
     except (ValueError, TypeError) as error:
         raise MismatchError(f"the saved solution is not valid: {error}") from error
-    if not problem.is_repeatable:
+    if not problem.traits.repeatable:
         raise MismatchError("its objective is noisy, so no score can be had again")
     score = (
         _score_front(problem, points, folder, best.get("reference"))
@@ -141,9 +141,14 @@ def _rescore(folder: RunFolder, problem: Problem, summary: dict[str, Any]) -> fl
     for name in () if several else problem.artifacts(points[0]):
         if not (folder.best / name).is_file():
             raise MismatchError(f"best/{name} is missing")
-        if problem.solution_in(folder.best / name) not in (None, best["solution"]):
+        held = (
+            problem.solution_in(folder.best / name)
+            if isinstance(problem, HasSolutionFormat)
+            else None
+        )
+        if held not in (None, best["solution"]):
             raise MismatchError(f"best/{name} holds another solution")
-    if isinstance(problem, Posed) and not several:
+    if isinstance(problem, ModelProblem) and not several:
         _check_model(problem, points[0], folder.best / MODEL_FILE)
     return score.fitness
 
@@ -158,7 +163,7 @@ def _verify_run(folder: RunFolder, moved: Layer) -> float:
         for group in ("problem", "encoding")
     )
     try:
-        return _rescore(folder, encoding.pose(problem.as_planned().as_recorded(folder)), summary)
+        return _rescore(folder, encoding.model_problem(problem_to_run(problem, folder)), summary)
     except ObjectiveError as error:
         raise MismatchError(str(error)) from error
 

@@ -1,6 +1,6 @@
 """Tournament selection, with replacement (Goldberg and Deb 1991)."""
 
-from typing import Self
+from typing import Protocol, Self, runtime_checkable
 
 from evorun.compiled import Array, Routine, Struct, kernel
 from evorun.engine.interfaces import Space, Task
@@ -8,6 +8,20 @@ from evorun.engine.population import Population, is_better
 from evorun.engine.random import Stream, below
 from evorun.operators.roles import Selection
 from evorun.settings import PopulationSize
+
+USUAL_SIZE = 3
+
+
+@runtime_checkable
+class HasUsualTournament(Protocol):
+    """A kind of genome that is customarily bred with tournaments of another size."""
+
+    @property
+    def usual_tournament(self) -> int: ...
+
+
+def _usual_size(space: Space) -> int:
+    return space.usual_tournament if isinstance(space, HasUsualTournament) else USUAL_SIZE
 
 
 class _Contest(Struct):
@@ -29,7 +43,7 @@ class Tournament(Selection):
     size: PopulationSize | None
 
     def fitted_to(self, space: Space) -> Self:
-        return self.with_defaults(size=space.usual_tournament)
+        return self.with_defaults(size=_usual_size(space))
 
     def routine(self, task: Task, population: int) -> Routine:
-        return Routine(_select, _Contest(size=self.size or task.space.usual_tournament))
+        return Routine(_select, _Contest(size=self.size or _usual_size(task.space)))

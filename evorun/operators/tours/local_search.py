@@ -12,8 +12,8 @@ from pydantic import Field
 
 from evorun.compiled import Array, Routine, Struct, inline, kernel, signed
 from evorun.engine.interfaces import Part, Problem, Task
-from evorun.engine.moves import wrapped
-from evorun.errors import MisfitError
+from evorun.errors import IncompatibleError
+from evorun.operators.tours.reversal import wrapped
 from evorun.operators.tours.roads import Neighbours, Roads, distances_of, leg
 from evorun.operators.tours.tour import (
     Tour,
@@ -185,7 +185,7 @@ class LocalSearch(Part):
 
     def suited_to(self, problem: Problem) -> Self:
         if self.moves == "two_opt" and problem.capability("distances").directed:
-            raise MisfitError(
+            raise IncompatibleError(
                 "operators/local_search=two_opt reverses roads, and these have a direction. "
                 "These fit: or_opt, three_opt."
             )

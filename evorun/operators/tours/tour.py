@@ -3,7 +3,7 @@
 import numpy as np
 
 from evorun.compiled import Array, State, Word, inline, kernel, signed
-from evorun.engine.moves import reverse_places, wrapped
+from evorun.operators.tours.reversal import reverse_places, wrapped
 
 JOURNAL_SIZE = 2048
 

@@ -5,10 +5,10 @@ import numpy as np
 from evorun.compiled import Array, Routine, State, Word, inline, kernel
 from evorun.encodings.permutations import reverse_segment
 from evorun.engine.interfaces import Task
-from evorun.engine.moves import Reversal, make_reversal, wrapped
 from evorun.engine.population import copy_genes
 from evorun.engine.random import Stream, below, distinct_pair, halves, next_word
 from evorun.operators.moves import Move, Neighbourhood, begin_anywhere, bound
+from evorun.operators.tours.reversal import Reversal, make_reversal, wrapped
 from evorun.operators.tours.roads import Distances, Neighbours
 
 NEIGHBOURS = 8
@@ -75,7 +75,8 @@ def _settle(walk: NearReversals, order: Array, keep: bool, _: bool) -> None:
 
 def near_reversals(task: Task, distances: Distances) -> Neighbourhood:
     cities, move = task.space.length, Move()
-    reversal = task.reversal or Reversal(position=np.zeros(cities, np.uint32))
+    deferred = bool(task.capability("reversal_change"))
+    reversal = Reversal(position=np.zeros(cities, np.uint32), deferred=deferred)
     walk = NearReversals(move=move, near=distances.neighbours(NEIGHBOURS), reversal=reversal)
     # A random tour's edges are about √n times as long as a good one's.
     return bound(move, walk, 0.03 / cities**0.5, _note_positions, _propose, _settle, _reverse)

@@ -1,1 +1,0 @@
-"""Classifier systems, and machines that predict."""

@@ -1,0 +1,1 @@
+"""Composing, validating and planning an experiment. Hydra and OmegaConf stay here."""

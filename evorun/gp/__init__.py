@@ -1,0 +1,1 @@
+"""Genetic programming: every form of program, from its genome to its exported formula."""

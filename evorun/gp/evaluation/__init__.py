@@ -1,0 +1,1 @@
+"""Computing programs over many rows at once."""

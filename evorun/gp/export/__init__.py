@@ -1,0 +1,1 @@
+"""A program as a formula, a picture and a saved model."""

@@ -1,0 +1,1 @@
+"""Crossover and mutation of programs. Every offspring keeps its types and its limits of size."""

@@ -1,1 +1,0 @@
-"""Variation of register programs, Cartesian programs, genes, rule lists and machines."""

@@ -1,1 +1,0 @@
-"""The expression graph to which every form of program is lowered, and its export."""

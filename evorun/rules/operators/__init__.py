@@ -1,0 +1,1 @@
+"""Crossover and mutation of rule lists and of state machines."""

@@ -1,0 +1,1 @@
+"""Carrying out planned runs: their folders, worker processes and clusters."""
