@@ -24,7 +24,7 @@ types: .venv/installed
 	cd build/layout && ../../$(BIN)/lint-imports ../../pyproject.toml --no-cache
 
 contract: .venv/installed
-	EVORUN_PLUGIN=$(abspath $(PLUGIN)) $(BIN)/pytest tests/algorithms/test_contract.py
+	$(BIN)/evorun check-plugin $(PLUGIN)
 
 bench: .venv/installed
 	$(BIN)/pip install --quiet -r benchmarks/requirements.txt

@@ -6,6 +6,7 @@ the class's default settings. Listing and matching read only these files, so the
 """
 
 import pkgutil
+from collections import ChainMap
 from dataclasses import dataclass, field
 from functools import cache
 from importlib.metadata import entry_points
@@ -28,6 +29,8 @@ GROUPS = ("problem", "algorithm", "encoding", *(f"operators/{role}" for role in 
 
 @dataclass(frozen=True, kw_only=True)
 class Plugin:
+    """A problem, algorithm, encoding or operator, as its config file describes it."""
+
     group: str
     name: str
     defaults: dict[str, Any]
@@ -113,8 +116,10 @@ def find(group: str, name: str) -> Plugin:
     """A name can also be a Python file, whose class has its defaults and an optional `plugin`."""
     if (found := file_and_name(name)) is None:
         return _registered(group, name)
-    fields, described = (made := _class_in(*found)).model_fields, getattr(made, "plugin", {})
-    defaults = {key: field.default for key, field in fields.items() if not field.is_required()}
+    made = _class_in(*found)
+    described = ChainMap(*(vars(base).get("plugin", {}) for base in made.__mro__))
+    optional = ((key, field) for key, field in made.model_fields.items() if not field.is_required())
+    defaults = {key: field.get_default(call_default_factory=True) for key, field in optional}
     try:
         fixed: Any = {"group": group, "name": absolute(name), "target": absolute(name)}
         return Plugin(defaults=defaults, **{"summary": "", **described} | fixed)

@@ -84,6 +84,13 @@ def _failure(error: BaseException, what: Any) -> InputError:
     return InputError(f"{what}{line} cannot be loaded: {type(error).__name__}: {error}")
 
 
+def place_of_error(error: BaseException) -> str:
+    """The last line of a user's file that it passed through, in brackets, if there is one."""
+    frames = traceback.walk_tb(error.__traceback__)
+    own = [(f, line) for f, line in frames if f.f_globals.get("__name__", "").startswith(_PREFIX)]
+    return f" ({Path(own[-1][0].f_code.co_filename).name}, line {own[-1][1]})" if own else ""
+
+
 def load_module(path: Path) -> ModuleType:
     """As for a script, the files beside it can be imported. An edited file is loaded afresh."""
     if not path.is_file():

@@ -10,16 +10,18 @@ import tempfile
 import time
 from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import psutil
 from evorun.problems.tsp.stops import StopOptions, read_stops
 
-from evorun.compiled import Routine
-from evorun.config.overrides import parse_overrides
-from evorun.config.sweep import plan_sweep
-from evorun.engine.interfaces import Problem, Task
+from evorun.contract.probes import PythonProblem as PythonProblem
+from evorun.contract.probes import finish as finish
+from evorun.contract.probes import planned
+from evorun.contract.probes import results as results
+from evorun.contract.probes import searched as searched
+from evorun.engine.interfaces import Task
 from evorun.engine.random import seeded_stream
 from evorun.engine.search import Search
 from evorun.inputs.table_file import TableOptions
@@ -69,84 +71,8 @@ def table(path):
         return list(csv.DictReader(file))
 
 
-def results(folder):
-    """All that a run wrote, timings aside."""
-    logs = {
-        path.name: [row | {"seconds": None} for row in table(path)]
-        for path in Path(folder).glob("*.csv")
-    }
-    return (
-        logs,
-        summary(folder) | {"seconds": None, "fingerprint": None},
-        record(Path(folder, "best/solution.json")),
-    )
-
-
 def experiment(words, **replaced):
-    (only,) = plan_sweep({}, parse_overrides(words.split(), multirun=False)).combinations
-    return dataclasses.replace(only.plan.experiment, **replaced)
-
-
-class PythonProblem(Problem):
-    """A plain function on some space, with a record of every call."""
-
-    domain: Any
-    function: Any
-    upward: bool = False
-    # The problem that it stands in for.
-    original: Any = None
-    confirms: bool = False
-    calls: list = []  # noqa: RUF012  (pydantic copies it)
-
-    @property
-    def space(self):
-        return self.domain
-
-    @property
-    def maximize(self):
-        return self.upward
-
-    def capability(self, name):
-        offered = self.original and name != "reversal_change"
-        return self.original.capability(name) if offered else None
-
-    def confirmation(self):
-        return self.original.confirmation() if self.confirms else None
-
-    def score(self):
-        return Routine(PythonProblem._call, self)
-
-    def _call(self, point):
-        seen = point.copy()
-        value = self.function(point)
-        self.calls.append((seen, value))
-        return value
-
-
-def finish(search, stride=10**9):
-    """Run to the end, and return the rows of both logs."""
-    generations, improvements = [], []
-
-    def keep(rows, columns):
-        columns.pop("seconds", None)
-        rows += [
-            dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)
-        ]
-
-    while not search.stop_reason:
-        search.advance(stride)
-        keep(generations, search.drain_generations())
-        keep(improvements, search.drain_improvements())
-        for observer in search.observers:
-            observer.drain()
-    keep(generations, search.closing_generation())
-    return generations, improvements
-
-
-def searched(experiment, seed=0):
-    search = Search(experiment, seed)
-    finish(search)
-    return search
+    return dataclasses.replace(planned(words.split()), **replaced)
 
 
 def task_for(space, maximize=False, seed=0):

@@ -59,7 +59,9 @@ def cache_folder() -> Path:
 
 
 class KernelCache(NullCache):
-    def __init__(self, function: Callable[..., Any], package: str) -> None:
+    """The entries of one kernel, one for each set of argument types."""
+
+    def __init__(self, function: Callable[..., Any], package: str, checked: bool) -> None:
         self._name = f"{function.__module__}.{function.__qualname__}"
         self._inputs = (
             source_digest(package),
@@ -67,7 +69,7 @@ class KernelCache(NullCache):
             sys.version,
             numba.__version__,
             np.__version__,
-            numba.config.BOUNDSCHECK,
+            (checked, numba.config.BOUNDSCHECK, numba.config.OPT),
         )
 
     def _path(self, argument_types: Any, codegen: Any) -> Path:
@@ -97,9 +99,9 @@ class KernelCache(NullCache):
             draft.replace(path)
 
 
-def cache_for(function: Callable[..., Any]) -> KernelCache | None:
+def cache_for(function: Callable[..., Any], checked: bool) -> KernelCache | None:
     """None for a closure or a loose script, whose code no package's source pins down."""
     package = function.__module__.partition(".")[0]
     if function.__closure__ or not hasattr(sys.modules.get(package), "__path__"):
         return None
-    return KernelCache(function, package)
+    return KernelCache(function, package, checked)

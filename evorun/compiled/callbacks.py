@@ -11,6 +11,7 @@ from numba import types
 from numba.extending import intrinsic
 
 from evorun.compiled.kernels import inline
+from evorun.compiled.sharing import calling
 from evorun.compiled.structs import Struct, Word
 
 _SIGNATURE = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64, ctypes.c_int64)
@@ -22,16 +23,21 @@ class _CallbackError(Exception):
 
 
 class Callback(Struct):
+    """A Python function of two whole numbers, as a C pointer."""
+
     address: Word
 
 
 def callback_to(function: Callable[[int, int], Any]) -> Callback:
     def guarded(first: int, second: int) -> int:
+        calling.active = True
         try:
             function(first, second)
         except BaseException as error:
             _raised.error = error
             return 0
+        finally:
+            calling.active = False
         return 1
 
     entry = _SIGNATURE(guarded)

@@ -1,5 +1,6 @@
 """A user's own Numba function, as a routine."""
 
+from contextlib import suppress
 from typing import Any
 
 import numba
@@ -19,6 +20,9 @@ def compiled_score(function: Any, point: Array) -> Routine | None:
         return float(function(row.copy()))
 
     try:
+        # On its own first, so that it gets Numba's usual settings and not ours.
+        with suppress(RuntimeError):
+            function.compile((numba.typeof(point),))
         Routine(score, Struct()).link(point)
     except NumbaError:
         return None

@@ -1,25 +1,24 @@
 """Decorators that compile a function at its first use and cache it on disk."""
 
+import sys
 from collections.abc import Callable
 from functools import update_wrapper
 from typing import Any, Generic, ParamSpec, TypeVar
 
 import llvmlite.binding
 import numba
-from numba.core.codegen import get_host_cpu_features
+import numpy as np
 from numba.core.compiler_lock import global_compiler_lock
 
 from evorun.compiled.cache import cache_for
-from evorun.compiled.linking import Callee
+from evorun.compiled.pipeline import Callee, KernelCompiler, caller_checks_bounds
+from evorun.errors import InputError
 
-# Genomes are short. With LLVM's widest and most unrolled vectors, a loop over 30 genes would spend
-# all its time in the scalar remainder.
-llvmlite.binding.set_option("evorun", "-force-vector-interleave=1")
-# Comparisons of costs go either way at random, so LLVM must not turn their selects into branches.
-if llvmlite.binding.get_process_triple().startswith("x86"):
-    llvmlite.binding.set_option("evorun", "-x86-cmov-converter=false")
-if "+avx512f" in get_host_cpu_features() and numba.config.CPU_FEATURES is None:
-    numba.config.CPU_FEATURES = get_host_cpu_features() + ",+prefer-256-bit"
+if numba.config.DISABLE_JIT:
+    raise InputError(
+        "evorun cannot run with NUMBA_DISABLE_JIT set, since its loops need Numba. Unset it. "
+        "To debug your own Numba function, call its .py_func from a plain function."
+    )
 
 COMPILER_VERSION: str = numba.__version__
 PROCESSOR: str = llvmlite.binding.get_host_cpu_name()
@@ -37,30 +36,48 @@ _OPTIONS = {
 }
 
 
+def is_called_from_outside() -> bool:
+    """Whether the function that asks was called by a plug-in or a script, and not by evorun."""
+    return not str(sys._getframe(2).f_globals.get("__name__")).startswith("evorun.")
+
+
+def _owning(result: Any) -> Any:
+    """A struct's array leaves a kernel with no owner, and could outlive its memory."""
+    if isinstance(result, tuple):
+        return tuple(map(_owning, result)) if type(result) is tuple else result
+    is_loose = isinstance(result, np.ndarray) and result.base is None and not result.flags.owndata
+    return result.copy() if is_loose else result
+
+
 class Kernel(Generic[P, R]):
-    """A function that is compiled, unless an argument holds plain Python code."""
+    """A function that is compiled, unless an argument holds plain Python code.
+
+    Python code outside evorun gets a build that checks every index.
+    """
 
     def __init__(self, source: Callable[P, R], **options: Any) -> None:
         self.source = source
         self._options = _OPTIONS | options
-        self._dispatcher: Any = None
-        self._callee: Any = None
+        # Both are by whether they check bounds.
+        self._dispatchers: dict[bool, Any] = {}
+        self._callees: dict[bool, Any] = {}
         self._entries: dict[tuple[Any, ...], tuple[int, Any]] = {}
         update_wrapper(self, source)
 
-    @property
-    def dispatcher(self) -> Any:
-        # Python 3.11's cached_property has a lock of its own, which could deadlock with Numba's.
-        if self._dispatcher is None:
+    def _dispatcher(self, checked: bool = False) -> Any:
+        # NUMBA_BOUNDSCHECK decides for both builds, which are then the same.
+        checked &= numba.config.BOUNDSCHECK is None
+        if checked not in self._dispatchers:
             with global_compiler_lock:
-                self._dispatcher = self._dispatcher or self._make_dispatcher()
-        return self._dispatcher
+                self._dispatchers.setdefault(checked, self._make_dispatcher(checked))
+        return self._dispatchers[checked]
 
-    def _make_dispatcher(self) -> Any:
-        dispatcher = numba.njit(self.source, **self._options)
+    def _make_dispatcher(self, checked: bool) -> Any:
+        options = self._options | {"boundscheck": checked, "pipeline_class": KernelCompiler}
+        dispatcher = numba.njit(self.source, **options)
         # Held while the types of a first call are worked out, which so counts as compiling too.
         dispatcher._compile_for_args = global_compiler_lock(dispatcher._compile_for_args)
-        if cache := cache_for(self.source):
+        if cache := cache_for(self.source, checked):
             dispatcher._cache = cache
         return dispatcher
 
@@ -68,8 +85,8 @@ class Kernel(Generic[P, R]):
         """The address and the return type of the code for these argument types."""
         if argument_types not in self._entries:
             with global_compiler_lock:
-                self.dispatcher.compile(argument_types)
-                result = self.dispatcher.overloads[argument_types]
+                self._dispatcher().compile(argument_types)
+                result = self._dispatcher().overloads[argument_types]
                 address = result.library.get_pointer_to_function(result.fndesc.llvm_func_name)
             returned = numba.types.unliteral(result.signature.return_type)
             self._entries[argument_types] = address, returned
@@ -79,17 +96,22 @@ class Kernel(Generic[P, R]):
     def _numba_type_(self) -> Any:
         # Numba's threads look their work up as machine code.
         if "parallel" in self._options:
-            return self.dispatcher._numba_type_
+            return numba.typeof(self._dispatcher())
         with global_compiler_lock:
-            self._callee = self._callee or Callee(self.source, self._options)
-        return self._callee._numba_type_
+            if (checked := caller_checks_bounds()) not in self._callees:
+                options = self._options | {"boundscheck": checked}
+                self._callees[checked] = Callee(self.source, options)
+            return numba.typeof(self._callees[checked])
 
-    def __call__(self, *args: P.args, **kwargs: P.kwargs) -> R:
+    def call(self, checked: bool, *args: P.args, **kwargs: P.kwargs) -> R:
         for argument in args:
             if getattr(argument, "interpreted", False):
                 return self.source(*args, **kwargs)
-        result: R = self.dispatcher(*args, **kwargs)
+        result: R = _owning(self._dispatcher(checked)(*args, **kwargs))
         return result
+
+    def __call__(self, *args: P.args, **kwargs: P.kwargs) -> R:
+        return self.call(is_called_from_outside(), *args, **kwargs)
 
 
 def kernel(function: Callable[P, R]) -> Kernel[P, R]:

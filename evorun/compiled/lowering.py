@@ -1,4 +1,4 @@
-"""How Numba compiles the use of a Struct, a Routine or a Several (laid out in structs.py)."""
+"""How Numba compiles the use of a Struct, a Routine or a StructList (laid out in structs.py)."""
 
 import operator
 from typing import Any
@@ -137,4 +137,8 @@ def _load_length(context: Any, builder: Any, signature: Any, args: Any) -> Any:
 @lower_builtin(operator.getitem, StructListType, types.int64)
 def _load_item(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     block, index = args
+    if context.enable_boundscheck:
+        outside = builder.icmp_unsigned(">=", index, _load_fixed(builder, block, 0, WORD))
+        with cgutils.if_unlikely(builder, outside):
+            context.call_conv.return_user_exc(builder, IndexError, ("index is out of bounds",))
     return builder.load(builder.gep(_slot(builder, block, 1, cgutils.voidptr_t), [index]))

@@ -13,7 +13,13 @@ class ThreadPool(Struct):
 
     def resize(self, threads: int) -> None:
         self.threads = min(threads, numba.config.NUMBA_NUM_THREADS)
+        vars(self).setdefault("_callers_threads", numba.get_num_threads())
         numba.set_num_threads(self.threads)
+
+    def release(self) -> None:
+        """Numba's count of threads also holds for the caller's own code."""
+        if threads := vars(self).pop("_callers_threads", None):
+            numba.set_num_threads(threads)
 
 
 def threads_launched() -> bool:

@@ -6,7 +6,7 @@ takes its address and then its shape; a nested struct or a routine takes its add
 
 import hashlib
 import inspect
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from typing import (
     Annotated,
@@ -28,7 +28,8 @@ from numba import types
 from numba.core.compiler_lock import global_compiler_lock
 from numpy.typing import NDArray
 
-from evorun.compiled.kernels import Kernel
+from evorun.compiled.kernels import Kernel, is_called_from_outside
+from evorun.compiled.sharing import address_of, hold, holders_of, may_move
 
 Array: TypeAlias = NDArray[Any]
 Word: TypeAlias = np.uint64
@@ -40,11 +41,15 @@ Scratch: TypeAlias = Annotated[T, "scratch"]
 
 
 class Field(NamedTuple):
+    """A struct's field: its Numba type, and its first word in the block."""
+
     type: Any
     offset: int
 
 
 class StructType(types.Type):
+    """What Numba knows of a Struct."""
+
     def __init__(self, label: str, fields: dict[str, Field]) -> None:
         self.fields = fields
         # The name keys the disk cache and the linker's symbols, so it must pin down the layout.
@@ -53,6 +58,8 @@ class StructType(types.Type):
 
 
 class RoutineType(types.Callable):
+    """What Numba knows of a linked Routine: only its signature."""
+
     def __init__(self, signature: Any) -> None:
         self.signature = signature
         super().__init__(f"Routine[{signature}]")
@@ -71,12 +78,16 @@ class RoutineType(types.Callable):
 
 
 class StructListType(types.Type):
+    """What Numba knows of a StructList."""
+
     def __init__(self, item_type: Any) -> None:
         self.item_type = item_type
         super().__init__(f"Several[{item_type}]")
 
 
 class NumberKind(NamedTuple):
+    """How one of Python's kinds of number is stored in a word."""
+
     numba_type: Any
     storage: str
     to_python: Callable[[Any], Any]
@@ -112,7 +123,11 @@ def _struct_type(label: str, fields: tuple[tuple[str, Field], ...]) -> StructTyp
 
 @dataclass_transform(kw_only_default=True)
 class Struct:
-    """Declared like a dataclass. Numbers can be assigned; arrays are changed in place."""
+    """Declared like a dataclass. Assigning to an array field copies the values into it.
+
+    evorun's own code relies on that happening in place. For a plug-in the field first moves to new
+    memory, so that an array that was read from it earlier keeps its values, as Python's would.
+    """
 
     _numbers: ClassVar[dict[str, _Number]] = {}
     _references: ClassVar[tuple[str, ...]] = ()
@@ -143,11 +158,13 @@ class Struct:
             value = vars(self)[name] = values[name]
             fields[name] = Field(_reference_type(value, f"{label}.{name}"), len(words))
             is_array = isinstance(value, np.ndarray)
-            words += [_address_of(value), *value.shape] if is_array else [value._address]
+            if is_array:
+                hold(value, self, name, len(words))
+            words += [address_of(value), *value.shape] if is_array else [value._address]
         block = np.array(words, dtype=np.uint64)
         vars(self).update(
             _block=block,
-            _address=_address_of(block),
+            _address=address_of(block),
             _views={code: block.view(code).data for code in "qdQ"},
             _numba_type_=_struct_type(label, tuple(fields.items())),
             _interpreted=any(getattr(values[n], "interpreted", False) for n in self._references),
@@ -170,11 +187,16 @@ class Struct:
         """Whether plain Python code is held here, so that no kernel can be compiled for it."""
         return self._interpreted
 
+    def _check_number(self, name: str, value: Any) -> None:
+        """Raise ValueError for a value from Python that would send a kernel out of bounds."""
+
     def __setattr__(self, name: str, value: Any) -> None:
         if name in self._numbers:
+            self._check_number(name, value)
             super().__setattr__(name, value)
         elif isinstance(vars(self).get(name), np.ndarray):
-            # Compiled code holds the array's address.
+            if value is not vars(self)[name] and is_called_from_outside() and may_move():
+                _move_to_new_memory(vars(self)[name])
             vars(self)[name][...] = value
         else:
             raise AttributeError(f"{type(self).__name__}.{name} cannot be assigned")
@@ -184,8 +206,17 @@ class State(Struct):
     """A struct that checkpoints save. A plain Struct holds only settings and scratch space."""
 
 
-def _address_of(array: Array) -> int:
-    return int(array.__array_interface__["data"][0])
+def _move_to_new_memory(array: Array) -> None:
+    """All the structs that share this memory move together."""
+    whole, holders = holders_of(array)
+    moved = whole.copy(order="K")
+    for struct, name, word in holders:
+        old = vars(struct)[name]
+        offset = address_of(old) - address_of(whole)
+        new = np.ndarray(old.shape, old.dtype, moved.ravel(order="K"), offset)
+        new.flags.writeable = old.flags.writeable
+        vars(struct)[name], struct._block[word] = new, address_of(new)
+        hold(new, struct, name, word)
 
 
 def fields_of(struct: Struct) -> Iterator[tuple[str, Any]]:
@@ -237,10 +268,12 @@ class Routine:
         self.interpreted: bool = not isinstance(function, Kernel) or data.interpreted
         self.linked = False
         self._block = np.zeros(2, dtype=np.uint64)
-        self._address: int = _address_of(self._block)
+        self._address: int = address_of(self._block)
         self._numba_type_ = types.pyobject
 
     def __call__(self, *args: Any) -> Any:
+        if isinstance(self.function, Kernel):
+            return self.function.call(is_called_from_outside(), self.data, *args)
         return self.function(self.data, *args)
 
     def link(self, *examples: Any) -> "Routine":
@@ -255,16 +288,23 @@ class Routine:
         return linked
 
 
-class StructList(tuple[T, ...]):
+class StructList(Sequence[T]):
     """Structs or linked routines of one type, for a kernel to index. Its type omits how many."""
 
-    def __init__(self, _: Iterable[T]) -> None:
-        items: tuple[Any, ...] = self
-        (item_type,) = {_reference_type(item, "An item of Several") for item in items}
+    def __init__(self, given: Iterable[T]) -> None:
+        items: tuple[Any, ...] = tuple(given)
+        self._items = items
+        (item_type,) = {_reference_type(item, "An item of a StructList") for item in items}
         self.interpreted = any(item.interpreted for item in items)
         self._block = np.array([len(items), *(item._address for item in items)], np.uint64)
-        self._address = _address_of(self._block)
+        self._address = address_of(self._block)
         self._numba_type_ = StructListType(item_type)
+
+    def __len__(self) -> int:
+        return len(self._items)
+
+    def __getitem__(self, place: Any) -> T:  # type: ignore[override]
+        return cast(T, self._items[place])
 
 
 def _argument_type(value: Any) -> Any:

@@ -11,6 +11,7 @@ from typing import Annotated, Any, NamedTuple
 import numpy as np
 from pydantic import Field
 
+from evorun.algorithms.adapter import adapted
 from evorun.analysis.digest import solution_text
 from evorun.analysis.schema_choice import SchemaSettings
 from evorun.analysis.schemata import watch_schemata
@@ -152,7 +153,7 @@ class Plan:
 def build(plugin: Plugin, config: Layer, group: str, **given: Any) -> Any:
     values = plugin.defaults | section(config, group) | given
     values.pop("name", None)
-    return validate(plugin.load(), values, group.replace("/", "."))
+    return adapted(validate(plugin.load(), values, group.replace("/", ".")))
 
 
 def _build_parts(plugins: dict[str, Plugin], config: Layer) -> dict[str, Any]:

@@ -18,12 +18,24 @@ def _sample(_: Struct, rng: Stream, bits: Array) -> None:
             block[position] = has_bit(word, position)
 
 
+@kernel
+def _clip(_: Struct, genomes: Array) -> None:
+    for bits in genomes:
+        for position in range(len(bits)):
+            bits[position] = min(bits[position], 1)
+
+
 class Bits(Space):
+    """Bit strings of one length."""
+
     kind = "bits"
     dtype = np.uint8
 
     def sampler(self) -> Routine:
         return Routine(_sample, Struct())
+
+    def repair(self) -> Routine:
+        return Routine(_clip, Struct())
 
     def diversity(self) -> Routine:
         return Routine(mismatch_share, Struct())

@@ -21,12 +21,24 @@ def _sample(box: Box, rng: Stream, point: Array) -> None:
         point[gene] = box.low[gene] + below(rng, levels(box, gene))
 
 
+@kernel
+def _clip(box: Box, genomes: Array) -> None:
+    for point in genomes:
+        for gene in range(len(point)):
+            point[gene] = min(max(point[gene], box.low[gene]), box.high[gene])
+
+
 class Integers(Boxed):
+    """Vectors of whole numbers within bounds."""
+
     kind = "integers"
     dtype = np.int64
 
     def sampler(self) -> Routine:
         return Routine(_sample, self.box)
+
+    def repair(self) -> Routine:
+        return Routine(_clip, self.box)
 
     def from_values(self, values: Sequence[float]) -> Array:
         for gene, value in enumerate(values):

@@ -43,12 +43,31 @@ def _diversity(links: _Links, genomes: Array, best: Array) -> float:
     return 1.0 - shared / genomes.size
 
 
+class _Seen(Struct):
+    items: Array
+
+
+@kernel
+def _require_permutations(seen: _Seen, genomes: Array) -> None:
+    for order in genomes:
+        seen.items.fill(False)
+        for item in order:
+            if not 0 <= item < len(order) or seen.items[item]:
+                raise ValueError("a plug-in made an order that lacks one of the items 0 to n - 1")
+            seen.items[item] = True
+
+
 class Permutations(Space):
+    """The orders of n items."""
+
     kind = "permutation"
     dtype = np.int32
 
     def sampler(self) -> Routine:
         return Routine(_sample, Struct())
+
+    def repair(self) -> Routine:
+        return Routine(_require_permutations, _Seen(items=np.zeros(self.length, bool)))
 
     def diversity(self) -> Routine:
         return Routine(_diversity, _Links(successors=self.row()))

@@ -19,6 +19,8 @@ USUAL_REPAIR = "reflect"
 
 
 class Box(Struct):
+    """The bounds of each variable, and the rule that brings a value back within them."""
+
     low: Array
     high: Array
     overshoot_share: float = 1.0
@@ -62,6 +64,12 @@ def _sample(box: Box, rng: Stream, point: Array) -> None:
     for gene in range(len(point)):
         value = box.low[gene] + uniform(rng) * (box.high[gene] - box.low[gene])
         point[gene] = min(value, box.high[gene])
+
+
+@kernel
+def _repair_all(box: Box, genomes: Array) -> None:
+    for point in genomes:
+        repair_point(box, point, point)
 
 
 class _Scales(Struct):
@@ -115,11 +123,16 @@ class Boxed(Space):
 
 
 class Reals(Boxed):
+    """Real vectors within bounds."""
+
     kind = "reals"
     dtype = np.float64
 
     def sampler(self) -> Routine:
         return Routine(_sample, self.box)
+
+    def repair(self) -> Routine:
+        return Routine(_repair_all, self.box)
 
 
 def reals_of(space: Space) -> Reals:

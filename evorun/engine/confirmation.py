@@ -30,7 +30,7 @@ class _Shortlist(State):
     # Decoding the best genome again need not give it: it may have been trained since.
     best_point: Array
     best_size_class: int = 0
-    # For each size class: the last point confirmed, and the best provisional score in it or below it.
+    # For each size class: the last point confirmed, and the best provisional score up to that size.
     to_beat: Population
     filled: Array
     sample: Sample

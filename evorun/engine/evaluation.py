@@ -53,6 +53,25 @@ def objective_for(batch: Population, objective: Routine) -> Routine:
     return objective.link(batch, 0, 0)
 
 
+class _Repairing(Struct):
+    repair: Routine
+    objective: Routine
+
+
+@kernel
+def _repair_and_score(data: _Repairing, batch: Population, start: int, stop: int) -> None:
+    data.repair(batch.genomes[start:stop])
+    data.objective(batch, start, stop)
+
+
+def after_repair(objective: Routine, repair: Routine | None, batch: Population) -> Routine:
+    """The objective of this batch, whose genomes are first brought into their space."""
+    if repair is None:
+        return objective
+    data = _Repairing(repair=repair.link(batch.genomes), objective=objective_for(batch, objective))
+    return Routine(_repair_and_score, data)
+
+
 class _Decoding(Struct):
     decode: Routine
     objective: Routine
@@ -113,7 +132,7 @@ def _score_together(data: _Sharing, batch: Population, start: int, stop: int) ->
 
 
 def shared_out(objectives: list[Routine], batch: Population, thread_pool: ThreadPool) -> Routine:
-    """The objective of this batch, with a copy for each thread that the team may have."""
+    """The objective of this batch, with a copy for each thread that the pool may have."""
     rows = _Rows(objectives=StructList(each.link(batch, 0, 0) for each in objectives), batch=batch)
     score_piece = Routine(_score_piece, rows).link(0)
     return Routine(

@@ -46,6 +46,10 @@ class Space(ABC):
     def from_values(self, values: Sequence[float]) -> Array:
         """The row that a user means by `length` numbers. ValueError if it is not in the space."""
 
+    def repair(self) -> Routine | None:
+        """(genomes): bring each row into the space, or raise ValueError if that cannot be done."""
+        return None
+
     def to_values(self, row: Array) -> list[Any]:
         return list(row.tolist())
 
@@ -196,6 +200,12 @@ class Encoding(Settings):
         return {}
 
 
+def is_built_in(part: Settings) -> bool:
+    """The contract suite holds such parts to the bounds, so the engine need not check them."""
+    inner = (value for _, value in part if isinstance(value, Settings))
+    return type(part).__module__.startswith("evorun.") and all(map(is_built_in, inner))
+
+
 class Part(Settings):
     """An algorithm or an operator."""
 
@@ -223,7 +233,7 @@ class Task:
     operators: Mapping[str, Any]
     initial: Array
     thread_pool: ThreadPool = field(default_factory=ThreadPool)
-    # The most threads that the team may ever have.
+    # The most threads that the pool may ever have.
     cores: int = 1
     # The problem's. Those about its points are given only where genomes are those points.
     capability: Callable[[str], Any] = field(default=lambda _: None)
@@ -253,7 +263,7 @@ class AlgorithmState(State):
 
 @runtime_checkable
 class CachesCosts(Protocol):
-    """A state that keeps costs outside any Population, and must renew them if the problem changes."""
+    """A state with costs outside any Population, which it renews when the problem changes."""
 
     def costs_changed(self) -> None: ...
 
@@ -317,7 +327,7 @@ class Algorithm(Part):
 
     @property
     def max_threads(self) -> int:
-        """Above 1, the method may use `task.thread_pool`, and the engine shares its batches out too."""
+        """Above 1, the method may use `task.thread_pool`, and batches are scored in parallel."""
         return 1
 
     def shaped(self, encoding: Encoding) -> Encoding:

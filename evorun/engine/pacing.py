@@ -25,7 +25,7 @@ class Pacer:
         self.allowance = 1
         self._growth = HEAVY_SLICE_GROWTH if heavy else SLICE_GROWTH
         # The threads to choose between using and not using.
-        self._team, self._threads = thread_pool, 1 if heavy else threads
+        self._pool, self._threads = thread_pool, 1 if heavy else threads
         if heavy and threads > 1:
             thread_pool.resize(threads)
         self._rates: dict[int, float] = {}
@@ -35,13 +35,13 @@ class Pacer:
         """Plan the next slice from the last."""
         rate, wanted = evaluations / seconds, min(SLICE_SECONDS, seconds_left)
         if self._threads > 1 and seconds > TRIAL_SHARE * SLICE_SECONDS / 4:
-            self._rates[self._team.threads] = rate
+            self._rates[self._pool.threads] = rate
             self._timed_slices += 1
             threads = max(self._rates, key=self._rates.__getitem__)
             if batch_size / rate > SURELY_WORTH_THREADS_SECONDS:
                 threads = self._threads
             elif self._timed_slices in EARLY_TRIALS or self._timed_slices % SLICES_PER_TRIAL == 0:
                 threads, wanted = self._threads if threads == 1 else 1, TRIAL_SHARE * wanted
-            self._team.resize(threads)
+            self._pool.resize(threads)
         fitting = int(min(rate * wanted, self._growth * evaluations))
-        self.allowance = max(self._team.threads, fitting)
+        self.allowance = max(self._pool.threads, fitting)

@@ -1,5 +1,7 @@
 """Genomes with their scores, and the one rule that orders them."""
 
+from typing import Any
+
 import numpy as np
 
 from evorun.compiled import Array, Routine, State, Struct, Word, inline, kernel
@@ -20,6 +22,10 @@ class Population(State):
     costs: Array
     violations: Array
     size: int = 0
+
+    def _check_number(self, name: str, value: Any) -> None:
+        if not 0 <= value <= len(self.genomes):
+            raise ValueError(f"size={value} is outside a population of {len(self.genomes)} rows")
 
 
 @inline
@@ -107,11 +113,11 @@ def worst_member(group: Population) -> int:
 
 
 @kernel
-def count_stagnant(group: Population, record: Population, idle_generations: int) -> int:
-    """One more idle generation, or none if the group's best beats the record and so becomes it."""
+def count_stagnant(group: Population, record: Population, stagnant: int) -> int:
+    """One more stagnant generation, or 0 if the group's best beats the record and so becomes it."""
     best = best_member(group)
     if not is_better(group, best, record, 0):
-        return idle_generations + 1
+        return stagnant + 1
     copy_member(group, best, record, 0)
     return 0
 

@@ -26,6 +26,7 @@ from evorun.records.folder import RunFolder
 from evorun.records.log_writer import Log
 from evorun.records.migrations import method_has_changed
 from evorun.settings import MAX_POPULATION
+from evorun.user_code import place_of_error
 
 CHECKPOINT_SECONDS = 1.0
 # Checkpoints of a large state are spaced out, so that they take about this share of the time.
@@ -106,16 +107,17 @@ class Run:
 
     def execute(self, monitor: Monitor) -> dict[str, Any]:
         """Run to the end or to an interruption, and return the summary."""
-        with ExitStack() as open_logs:
+        with ExitStack() as stack:
             log_sizes = self._resume(monitor)
+            stack.callback(self.search.thread_pool.release)
             self.folder.write_summary(self._summary("running", None))
             for name in self._sources():
                 log = Log(self.folder.path / name, log_sizes.get(name, 0))
-                self._logs[name] = open_logs.enter_context(closing(log))
+                self._logs[name] = stack.enter_context(closing(log))
             try:
                 context = self._context(monitor)
                 if isinstance(problem := self.search.problem, NeedsRunContext):
-                    open_logs.enter_context(problem.serving(context))
+                    stack.enter_context(problem.serving(context))
                 return self._finish(self._search(monitor))
             except Exception as error:
                 return self._fail(error)
@@ -324,4 +326,4 @@ def waiting_summary(experiment: Experiment, seed: int, provenance: Provenance) -
 
 
 def first_line(error: Exception) -> str:
-    return f"{type(error).__name__}: {error}".splitlines()[0]
+    return f"{type(error).__name__}: {error}".splitlines()[0] + place_of_error(error)

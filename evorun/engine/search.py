@@ -10,6 +10,7 @@ from evorun.compiled import Array, Routine, State, Struct, kernel
 from evorun.compiled.callbacks import raising_python_errors
 from evorun.engine.confirmation import Validator, no_validator
 from evorun.engine.evaluation import (
+    after_repair,
     objective_for,
     points_of,
     shared_out,
@@ -17,7 +18,15 @@ from evorun.engine.evaluation import (
 )
 from evorun.engine.fronts import FrontArchive, no_front
 from evorun.engine.improvement import Improver
-from evorun.engine.interfaces import Algorithm, AlgorithmState, CachesCosts, Encoding, Problem, Task
+from evorun.engine.interfaces import (
+    Algorithm,
+    AlgorithmState,
+    CachesCosts,
+    Encoding,
+    Problem,
+    Task,
+    is_built_in,
+)
 from evorun.engine.logbook import (
     ALL_GENERATIONS_UNTIL,
     enter_generation,
@@ -162,16 +171,18 @@ class Search:
     def _whole_objective(self, algorithm: Algorithm, task: Task, points: Population) -> Routine:
         """Local search, decoding and the problem's objective, with a copy for each thread."""
         problem, batch, copies = self.problem, self.state.batch, []
-        improver = Improver(batch)
+        improver, parts = Improver(batch), (algorithm, *task.operators.values())
+        repair = (lambda: None) if all(map(is_built_in, parts)) else task.space.repair
         for _ in range(self.threads):
             objective = problem.objective()
             if decode := self.encoding.decoder(problem.space):
                 objective = through_decoder(objective, decode, batch, points)
             if self._local_search:
+                objective = after_repair(objective, repair(), batch)
                 objective = improver.before(
                     objective_for(batch, objective), self._local_search.routine(task)
                 )
-            copies.append(objective)
+            copies.append(after_repair(objective, repair(), batch))
         objective = objective_for(
             batch, shared_out(copies, batch, task.thread_pool) if copies[1:] else copies[0]
         )

@@ -1,6 +1,7 @@
 """Saving every State that a run holds, and putting it back."""
 
 import copy
+from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
@@ -13,18 +14,40 @@ from evorun.engine.population import copy_genes
 from evorun.records.checkpoint import LayoutError
 
 
-def states_in(value: Any, path: str, seen: set[int]) -> Iterator[tuple[str, State]]:
-    """Each State that can be reached through States, once, with the dotted path to it."""
+class PythonState(ABC):
+    """The data of a plain Python routine, which checkpoints save though its shape may change."""
+
+    @abstractmethod
+    def dump(self) -> dict[str, Any]:
+        """Arrays, numbers and texts, by name."""
+
+    @abstractmethod
+    def load(self, saved: Mapping[str, Any]) -> None:
+        """Raises KeyError if it is not what `dump` gave."""
+
+
+def _reachable(value: Any, path: str, seen: set[int]) -> Iterator[tuple[str, State | PythonState]]:
     if isinstance(value, Routine):
-        yield from states_in(value.data, path, seen)
+        yield from _reachable(value.data, path, seen)
     elif isinstance(value, StructList):
         for place, item in enumerate(value):
-            yield from states_in(item, f"{path}{place}.", seen)
-    elif isinstance(value, State) and id(value) not in seen:
+            yield from _reachable(item, f"{path}{place}.", seen)
+    elif isinstance(value, State | PythonState) and id(value) not in seen:
         seen.add(id(value))
         yield path, value
-        for name, field in lasting_fields(value):
-            yield from states_in(field, f"{path}{name}.", seen)
+        for name, field in lasting_fields(value) if isinstance(value, State) else ():
+            yield from _reachable(field, f"{path}{name}.", seen)
+
+
+def states_in(value: Any, path: str, seen: set[int]) -> Iterator[tuple[str, State]]:
+    """Each State that can be reached through States, once, with the dotted path to it."""
+    return ((at, each) for at, each in _reachable(value, path, seen) if isinstance(each, State))
+
+
+def _python_states(state: State) -> Iterator[tuple[str, PythonState]]:
+    return (
+        (at, each) for at, each in _reachable(state, "", set()) if isinstance(each, PythonState)
+    )
 
 
 def _is_changing_array(value: Any) -> bool:
@@ -40,7 +63,10 @@ def _saved_fields(state: State) -> Iterator[tuple[str, State, str]]:
 
 def snapshot(state: State) -> dict[str, Any]:
     """Numbers and arrays by their dotted paths. The arrays are not copied."""
-    return {path: getattr(owner, name) for path, owner, name in _saved_fields(state)}
+    saved = {path: getattr(owner, name) for path, owner, name in _saved_fields(state)}
+    for path, each in _python_states(state):
+        saved |= {path + name: value for name, value in each.dump().items()}
+    return saved
 
 
 def _layout(value: Any) -> tuple[Any, ...]:
@@ -48,10 +74,15 @@ def _layout(value: Any) -> tuple[Any, ...]:
 
 
 def restore(state: State, saved: Mapping[str, Any]) -> None:
-    """Raises LayoutError, with nothing changed, if `saved` is not a snapshot of such a state."""
-    for path, current in snapshot(state).items():
-        if path not in saved or _layout(saved[path]) != _layout(current):
+    """Raises LayoutError if `saved` is not a snapshot of such a state."""
+    for path, owner, name in _saved_fields(state):
+        if path not in saved or _layout(saved[path]) != _layout(getattr(owner, name)):
             raise LayoutError(f"{path} is missing or has another shape")
+    for path, each in _python_states(state):
+        try:
+            each.load({k.removeprefix(path): v for k, v in saved.items() if k.startswith(path)})
+        except KeyError as error:
+            raise LayoutError(f"{path}{error.args[0]} is missing") from error
     for path, owner, name in _saved_fields(state):
         setattr(owner, name, saved[path])
 
@@ -67,6 +98,8 @@ def rehearsal(state: State) -> Iterator[None]:
 
 
 class Memory(Struct):
+    """The bytes of one array of a state, and a copy of them."""
+
     live: Array
     saved: Array
 

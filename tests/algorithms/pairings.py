@@ -1,17 +1,13 @@
 """The algorithms, problems and settings that are held to the contract."""
 
-import os
-
 from evorun import registry
+from evorun.contract.case import problems_for, sized
 
-PROBLEMS = {"onemax": "bits", "sphere": "dimension", "tsp": "cities", "colouring": "nodes"}
-SIZES = {"onemax": 40, "sphere": 6, "tsp": 14, "colouring": 30}
 NEVER_ENDING = {"eax": "algorithm.restarts=1e9 algorithm.population=20"}
 PAIRINGS = [
     (algorithm.name, problem, NEVER_ENDING.get(algorithm.name, ""))
     for algorithm in registry.plugins("algorithm")
-    for problem in PROBLEMS
-    if registry.encodings_for(registry.find("problem", problem), algorithm)
+    for problem in problems_for(algorithm)
 ]
 # Settings that change a method's course enough to be held to the contract on their own.
 RESTLESS = "algorithm.extinct_after=1 algorithm.migrate_every=2 algorithm.regroup_every=5"
@@ -61,18 +57,9 @@ PAIRINGS += [
     ("hybrid", "formula", "algorithm.switch_after=4 algorithm.epochs=5"),
     ("elearnt", "formula", "encoding.epochs=1 encoding.trainer=rprop"),
 ]
-# `make contract PLUGIN=FILE.py` holds a user's own algorithm to the same promises.
-if PLUGIN := os.environ.get("EVORUN_PLUGIN"):
-    PAIRINGS = [
-        (PLUGIN, problem, "")
-        for problem in PROBLEMS
-        if registry.encodings_for(
-            registry.find("problem", problem), registry.find("algorithm", PLUGIN)
-        )
-    ]
 
 
 def problem_words(problem):
     if problem in MODELS:
         return f"problem={problem} {MODELS[problem]}"
-    return f"problem={problem} problem.{PROBLEMS[problem]}={SIZES[problem]}"
+    return " ".join(sized(problem))

@@ -6,6 +6,9 @@ import numpy as np
 import pytest
 
 from evorun.compiled import Array, Routine, Struct, kernel
+from evorun.encodings.bits import Bits
+from evorun.engine.population import copy_member, rank_members
+from tests.helpers import in_new_process
 
 
 class Counter(Struct):
@@ -93,11 +96,75 @@ def test_a_caller_of_cached_threaded_code_loads_from_the_cache(tmp_path):
     )
     program = (
         "import sys, sample\nfrom evorun.compiled import Routine\n"
-        "from evorun.compiled.parallel import Team\ntotal = Team()\n"
-        "getattr(sample, sys.argv[1])(Team(), Routine(sample.add, total).link(0))\n"
+        "from evorun.compiled.parallel import ThreadPool\ntotal = ThreadPool()\n"
+        "getattr(sample, sys.argv[1])(ThreadPool(), Routine(sample.add, total).link(0))\n"
         "print(total.threads)"
     )
     environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
     for caller in ("first", "second", "second"):
         command = [sys.executable, "-c", program, caller]
         assert subprocess.check_output(command, cwd=tmp_path, env=environment) == b"4\n"
+
+
+class Pair(Struct):
+    a: Array
+    b: Array
+
+
+@kernel
+def first_row(counter):
+    return counter.grid[0]
+
+
+def test_assignment_leaves_an_earlier_value_alone():
+    shared = np.zeros((2, 3))
+    pair, other = Pair(a=shared, b=np.ones((2, 3))), Counter(grid=shared)
+    old = pair.a
+    pair.a, pair.b = pair.b, pair.a
+    assert (pair.a[0, 0], pair.b[0, 0], old[0, 0]) == (1, 0, 0)
+    # A struct that shares the memory still does, for kernels too.
+    assert bump(other, 1) == pair.a[1].sum() == 4
+
+
+def test_a_returned_array_outlives_its_struct():
+    row = first_row(Counter(grid=np.full((1, 200_000), 7.0)))
+    assert (row.flags.owndata, row.sum()) == (True, 1_400_000)
+
+
+def test_a_call_from_python_cannot_leave_an_array():
+    group = Bits(4).population(2)
+    with pytest.raises(IndexError):
+        copy_member(group, 10**9, group, 0)
+    with pytest.raises(IndexError):
+        rank_members(group, np.zeros(5000, np.int64), False)
+    with pytest.raises(ValueError, match="outside a population of 2"):
+        group.size = 3
+
+
+USERS_CODE = """
+import sys, numba, numpy as np
+def dot(a, b):
+    total = 0.0
+    for i in range(len(a)):
+        total += a[i] * b[i]
+    return total
+def shown():
+    own = numba.njit(dot, fastmath=True)
+    print(own(*np.random.default_rng(0).random((2, 9999))).hex())
+shown()
+from evorun.compiled import summing_kernel
+from evorun.compiled.structs import Routine, Struct
+ours = summing_kernel(lambda _, a: (a * a).sum() + a[0])
+Routine(ours, Struct()).link(np.zeros(3))
+shown()
+"""
+
+
+def test_a_users_own_numba_code_is_compiled_as_it_would_be_alone():
+    before, after = subprocess.check_output([sys.executable, "-c", USERS_CODE], text=True).split()
+    assert before == after
+
+
+def test_running_without_the_compiler_is_refused(tmp_path):
+    outcome = in_new_process("problem=sphere", tmp_path, os.environ | {"NUMBA_DISABLE_JIT": "1"})
+    outcome.assert_refused("NUMBA_DISABLE_JIT")

@@ -1,9 +1,6 @@
 """problem=python, and plug-ins in plain files."""
 
-import os
 import shutil
-import subprocess
-import sys
 from pathlib import Path
 
 import numpy as np
@@ -234,10 +231,3 @@ def test_an_operator_in_a_file(evorun):
     )
     evorun("problem=onemax operators/mutation=ones.py termination.generations=2 output=r")
     assert summary("r")["best_fitness"] == 100
-
-
-def test_the_contract_suite_runs_on_a_file():
-    environment = os.environ | {"EVORUN_PLUGIN": str(ROOT / "examples/own/shrink.py")}
-    suite = [sys.executable, "-m", "pytest", "-q", "tests/algorithms/test_contract.py"]
-    done = subprocess.run(suite, cwd=ROOT, env=environment, capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout[-3000:]
