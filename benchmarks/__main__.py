@@ -5,7 +5,7 @@ import sys
 
 NAMES = (
     "against_pygmo quality python_objective bbob fronts onemax cores start_up scaling studies "
-    "tours own reading trees tables feynman programs rules networks antennas"
+    "tours own reading plugin trees tables feynman programs rules networks antennas"
 )
 
 for name in sys.argv[1:] or NAMES.split():

@@ -18,6 +18,7 @@ from evorun.contract.probes import in_python, results, searched
 from tests.helpers import ROOT, experiment, record, summary, table
 
 HEAD = "import numpy as np\nfrom evorun import api\n"
+SHRINK = (ROOT / "examples/own/shrink.py").read_text()
 SPHERE = "problem=sphere problem.dimension=6 report=false"
 
 
@@ -103,9 +104,7 @@ def test_batches_may_grow_and_shrink(evorun):
 
 
 RELEASED_STYLE = {
-    "algorithm": Path(ROOT / "examples/own/shrink.py")
-    .read_text()
-    .replace(".clip(low, high)", " * 9"),
+    "algorithm": SHRINK.replace(".clip(low, high)", " * 9"),
     "operators/mutation": "from evorun.compiled import Routine\nfrom evorun.operators import roles\n"
     "class Far(roles.Mutation):\n    rate: float = 1\n    def routine(self, space):\n"
     "        return Routine(lambda _, rng, genome, rate: genome.fill(200), None)\n",

@@ -7,7 +7,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from evorun import registry
 from evorun.compiled import Array
 from evorun.contract.probes import planned
 from evorun.engine.search import Experiment
@@ -39,12 +38,6 @@ def in_new_process(words: list[str]) -> None:
 def sized(problem: str, size: int | None = None) -> list[str]:
     key, usual = PROBLEMS[problem]
     return [f"problem={problem}", f"problem.{key}={size or usual}"]
-
-
-def problems_for(plugin: registry.Plugin) -> list[str]:
-    """Those of the contract that the algorithm fits."""
-    fitting = (p for p in PROBLEMS if registry.encodings_for(registry.find("problem", p), plugin))
-    return list(fitting)
 
 
 @dataclass(frozen=True)

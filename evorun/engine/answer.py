@@ -10,6 +10,8 @@ from evorun.engine.search import Search
 
 
 class Answer(NamedTuple):
+    """The best solution with its files and metrics."""
+
     solution: Any
     # For `best/`, by name.
     files: dict[str, str]

@@ -10,6 +10,8 @@ from evorun.records.folder import RunFolder
 
 @dataclass(frozen=True)
 class RunContext:
+    """The run's folder, seed and workers, and ways to ask whether it must stop."""
+
     folder: RunFolder
     seed: int
     workers: int

@@ -50,6 +50,8 @@ def no_front() -> Routine:
 
 
 class FrontArchive:
+    """Keeps the Pareto front with the largest hypervolume so far."""
+
     def __init__(self, run_state: RunState, logbook: Logbook) -> None:
         self._run_state, self._logbook = run_state, logbook
 

@@ -7,6 +7,8 @@ from evorun.engine.population import Population
 
 
 class InnerMoves(State):
+    """The log's count of local-search moves."""
+
     local_moves: int = 0
 
 

@@ -210,7 +210,7 @@ class Part(Settings):
     """An algorithm or an operator."""
 
     def suited_to(self, problem: Problem) -> Self:
-        """Fill in the settings that depend on this very instance, or raise MisfitError."""
+        """Fill in the settings that depend on this very instance, or raise IncompatibleError."""
         return self
 
     def with_operators(self, operators: Mapping[str, Any]) -> Self:

@@ -23,6 +23,8 @@ ALL_GENERATIONS_UNTIL = 1_000_000
 
 
 class GenerationRow(Struct):
+    """The engine's own columns of generations.csv."""
+
     generation: int = 0
     evaluations: int = 0
     seconds: float = np.nan
@@ -36,12 +38,16 @@ class GenerationRow(Struct):
 
 
 class ImprovementRow(Struct):
+    """The columns of improvements.csv."""
+
     evaluations: int = 0
     best_fitness: float = np.nan
     violation: float = np.nan
 
 
 class Logbook(Struct):
+    """The rows of both logs that are not yet written."""
+
     # These turn an objective, and the run's fitness, into a cost. They differ only for a front.
     objective_sign: float
     sign: float

@@ -17,6 +17,8 @@ from evorun.engine.tables import is_logged, room
 
 
 class Loop(State):
+    """All that `advance` needs: the run's state, and a routine for each of its steps."""
+
     run_state: RunState
     batch: Population
     population: Population

@@ -20,6 +20,8 @@ SURELY_WORTH_THREADS_SECONDS = 0.02
 
 
 class Pacer:
+    """Chooses the evaluations and the threads of the next slice."""
+
     def __init__(self, thread_pool: ThreadPool, threads: int, heavy: bool = False) -> None:
         """Heavy work has all the threads from the start."""
         self.allowance = 1

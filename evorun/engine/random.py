@@ -25,6 +25,8 @@ def empty_pool() -> Pool:
 
 
 class Stream(State):
+    """A generator's state, with its normal and exponential draws that are made ahead."""
+
     a: Word
     b: Word
     c: Word

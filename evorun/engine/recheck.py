@@ -25,6 +25,8 @@ def figures_of(
 
 
 class Recheck(NamedTuple):
+    """What came of evaluating a recorded design again."""
+
     # What differs, in words. Empty if nothing does.
     mismatch: str = ""
     is_noisy: bool = False

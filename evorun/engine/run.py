@@ -43,6 +43,8 @@ VERSIONS = {
 
 
 class Monitor(Protocol):
+    """Whoever shows a run's progress, and can interrupt it."""
+
     @property
     def interrupted(self) -> bool: ...
 
@@ -53,6 +55,8 @@ class Monitor(Protocol):
 
 @dataclass(frozen=True)
 class Provenance:
+    """What a run is of, and what must stay the same for it to be resumed."""
+
     problem: str
     algorithm: str
     # The checksum of each input file, by its key.

@@ -1,4 +1,4 @@
-"""The run's books: the budget spent, the best ever seen, and when to stop."""
+"""The state of a run: the budget spent, the best ever seen, and when to stop."""
 
 import numpy as np
 
@@ -22,6 +22,8 @@ RUNNING, TARGET, EVALUATIONS, GENERATIONS, STAGNATION, SELF_STOPPED, NOTHING_VAL
 
 
 class Termination(Settings):
+    """The `termination` settings. The first limit to be reached stops the run."""
+
     evaluations: Count | None
     generations: Count | None
     seconds: Positive | None
@@ -51,6 +53,8 @@ class Termination(Settings):
 
 
 class Limits(Struct):
+    """The termination settings, as the compiled loop reads them."""
+
     evaluations: int
     generations: int
     target_cost: float
@@ -62,6 +66,8 @@ class Limits(Struct):
 
 
 class RunState(State):
+    """The engine's counters and the best so far, which are the same for every method."""
+
     best: Population
     # With several objectives: the best front so far. `best` then has only its hypervolume.
     front: Population

@@ -12,6 +12,8 @@ from evorun.engine.protocols import confirmation_of
 
 @dataclass(frozen=True)
 class Score:
+    """A fitness in the problem's own units and sign, with its constraint violation."""
+
     fitness: float
     violation: float
 

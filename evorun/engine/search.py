@@ -195,7 +195,7 @@ class Search:
         return objective_for(batch, objective)
 
     def catch_up(self) -> None:
-        """Bring the problem to where the ledger has it, as after restoring a checkpoint."""
+        """Bring the problem to where the run's state has it, as after restoring a checkpoint."""
         make_changes(self.problem, self._changes_made, self.run_state.changes)
         self._changes_made = self.run_state.changes
         self.loop.limits.next_change = (*change_times_of(self.problem), MAX_COUNT)[
@@ -208,7 +208,7 @@ class Search:
         run_state.changes, run_state.converged = run_state.changes + 1, False
         self.catch_up()
         states = [state for _, state in states_in(self.loop, "", set())]
-        # The ledger's best comes first, and another may now be better than it.
+        # The run's best comes first, and another may now be better than it.
         for group in (state for state in states if isinstance(state, Population)):
             # A record of one member has no size.
             rows = np.flatnonzero(group.violations[: group.size or 1] < np.inf)

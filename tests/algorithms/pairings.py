@@ -1,13 +1,14 @@
 """The algorithms, problems and settings that are held to the contract."""
 
 from evorun import registry
-from evorun.contract.case import problems_for, sized
+from evorun.contract.case import PROBLEMS, sized
 
 NEVER_ENDING = {"eax": "algorithm.restarts=1e9 algorithm.population=20"}
 PAIRINGS = [
     (algorithm.name, problem, NEVER_ENDING.get(algorithm.name, ""))
     for algorithm in registry.plugins("algorithm")
-    for problem in problems_for(algorithm)
+    for problem in PROBLEMS
+    if registry.encodings_for(registry.find("problem", problem), algorithm)
 ]
 # Settings that change a method's course enough to be held to the contract on their own.
 RESTLESS = "algorithm.extinct_after=1 algorithm.migrate_every=2 algorithm.regroup_every=5"

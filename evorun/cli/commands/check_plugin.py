@@ -6,11 +6,12 @@ from collections.abc import Callable
 from pathlib import Path
 
 from evorun import api, registry
-from evorun.contract.case import BrokenPromiseError, Case, problems_for, sized
-from evorun.contract.promises import PROMISES, beats_random_search
+from evorun.contract.case import PROBLEMS, BrokenPromiseError, Case, sized
+from evorun.contract.probes import searched
+from evorun.contract.promises import PROMISES
 from evorun.engine.interfaces import Algorithm
 from evorun.engine.run import first_line
-from evorun.errors import IncompatibleError, InputError
+from evorun.errors import InputError
 from evorun.operators import roles
 from evorun.user_code import file_and_name
 
@@ -32,15 +33,19 @@ def _method_words(reference: str) -> tuple[list[str], registry.Plugin]:
     return [f"algorithm={registry.GENERAL_ALGORITHM}", f"{groups[0]}={plugin.name}"], plugin
 
 
-def _fits(case: Case) -> bool:
-    try:
-        case.experiment(1)
-    except IncompatibleError:
-        return False
-    return True
+def _cases(words: list[str], plugin: registry.Plugin, folder: str) -> list[Case]:
+    """One for each kind of genome that it names. If it names none, the first on which it runs."""
+    cases = [
+        Case(words, name, sized(name), Path(tempfile.mkdtemp(dir=folder)))
+        for name in sorted(PROBLEMS, key=lambda name: name != "sphere")
+    ]
+    if named := set() if {*api.KINDS[:-1]} <= {*plugin.genomes} else {*plugin.genomes}:
+        return [case for case in cases if named & {*registry.find("problem", case.problem).spaces}]
+    working = (case for case in cases if not _failure(lambda c: searched(c.experiment(300)), case))
+    return [next(working, cases[0])]
 
 
-def _failure(promise: Callable[[Case], None], case: Case) -> str | None:
+def _failure(promise: Callable[[Case], object], case: Case) -> str | None:
     try:
         promise(case)
     except BrokenPromiseError as broken:
@@ -56,19 +61,13 @@ def check_plugin(reference: str, words: list[str]) -> int:
     method, plugin = _method_words(reference)
     broken = 0
     with tempfile.TemporaryDirectory() as folder:
-        cases = [
-            Case([*method, *words], name, sized(name), Path(tempfile.mkdtemp(dir=folder)))
-            for name in problems_for(plugin)
-        ]
-        if not (cases := list(filter(_fits, cases))):
+        if not (cases := _cases([*method, *words], plugin, folder)):
             raise InputError(f"{reference} works on none of the genomes that can be checked.")
+        # Bad settings are refused once, and not by every promise.
+        cases[0].experiment(1)
         print(f"Checking {reference} on {', '.join(case.problem for case in cases)}.", flush=True)
-        # A method need only be good on the kind of genome that it names first.
-        kinds = [registry.find("problem", case.problem).spaces for case in cases]
-        main = [c for c, own in zip(cases, kinds, strict=True) if {*plugin.genomes[:1]} & {*own}]
         for promise in PROMISES:
-            tried = main or cases if promise is beats_random_search else cases
-            failure = next(filter(None, (_failure(promise, case) for case in tried)), None)
+            failure = next(filter(None, (_failure(promise, case) for case in cases)), None)
             print(f"{'FAILED' if failure else 'passed'}  {promise.__doc__}", flush=True)
             if failure:
                 print(textwrap.indent(textwrap.fill(failure, 92), " " * 8))
