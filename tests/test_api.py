@@ -105,7 +105,8 @@ def test_batches_may_grow_and_shrink(evorun):
 
 RELEASED_STYLE = {
     "algorithm": SHRINK.replace(".clip(low, high)", " * 9"),
-    "operators/mutation": "from evorun.compiled import Routine\nfrom evorun.operators import roles\n"
+    "operators/mutation": "from evorun.compiled import Routine\n"
+    "from evorun.operators import roles\n"
     "class Far(roles.Mutation):\n    rate: float = 1\n    def routine(self, space):\n"
     "        return Routine(lambda _, rng, genome, rate: genome.fill(200), None)\n",
 }
