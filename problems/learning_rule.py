@@ -22,7 +22,7 @@ DELTA_RULE = np.array([{"x*t": 1.0, "x*y": -1.0}.get(term, 0.0) for term in TERM
 Tasks = Annotated[Count, Field(le=10_000)]
 
 
-class _School(Struct):
+class _TaskSet(Struct):
     # By task and example. The first input is the bias, and those past a task's own are 0.
     inputs: Array
     targets: Array
@@ -41,24 +41,22 @@ def _output(weights: Array, inputs: Array) -> float:
 
 
 @kernel
-def _error(school: _School, point: Array) -> float:
+def _error(task_set: _TaskSet, point: Array) -> float:
     """The mean distance of the outputs from the targets, after learning."""
-    for term in range(len(school.rule)):
-        school.rule[term] = point[0] * point[1 + term]
+    for term in range(len(task_set.rule)):
+        task_set.rule[term] = point[0] * point[1 + term]
     total = 0.0
-    for task in range(len(school.widths)):
-        weights, inputs, targets = (
-            school.weights[: school.widths[task]],
-            school.inputs[task],
-            school.targets[task],
-        )
+    for task in range(len(task_set.widths)):
+        weights = task_set.weights[: task_set.widths[task]]
+        inputs = task_set.inputs[task]
+        targets = task_set.targets[task]
         weights.fill(0.0)
-        for _ in range(school.epochs):
+        for _ in range(task_set.epochs):
             for example in range(len(targets)):
                 output = _output(weights, inputs[example])
                 for place in range(len(weights)):
                     change = local_change(
-                        school.rule,
+                        task_set.rule,
                         weights[place],
                         inputs[example, place],
                         output,
@@ -69,16 +67,18 @@ def _error(school: _School, point: Array) -> float:
                     )
         for example in range(len(targets)):
             total += abs(_output(weights, inputs[example]) - targets[example])
-    return total / school.targets.size
+    return total / task_set.targets.size
 
 
 class LearningRule(Problem):
+    """The search for a local learning rule that works on many small tasks."""
+
     tasks: Tasks
     unseen_tasks: Tasks
     epochs: Annotated[Count, Field(le=10_000)]
     instance: Whole
 
-    def _school(self, tasks: int, number: int) -> _School:
+    def _task_set(self, tasks: int, number: int) -> _TaskSet:
         chance = np.random.default_rng([self.instance, number])
         widths = 1 + chance.integers(FEWEST_INPUTS, MOST_INPUTS + 1, tasks)
         inputs = chance.integers(0, 2, (tasks, EXAMPLES, 1 + MOST_INPUTS)).astype(float)
@@ -87,7 +87,7 @@ class LearningRule(Problem):
         sums = np.einsum("tei,ti->te", inputs, chance.standard_normal((tasks, 1 + MOST_INPUTS)))
         targets = (sums > sums.mean(axis=1, keepdims=True)).astype(float)
         rule, weights = np.zeros(len(TERMS)), np.zeros(1 + MOST_INPUTS)
-        return _School(
+        return _TaskSet(
             inputs=inputs,
             targets=targets,
             widths=widths,
@@ -107,7 +107,7 @@ class LearningRule(Problem):
         return 40_000
 
     def score(self) -> Routine:
-        return Routine(_error, self._school(self.tasks, 0))
+        return Routine(_error, self._task_set(self.tasks, 0))
 
     def details(self, point: Array) -> dict[str, Any]:
         return {"in_short": rule_text(point[0] * point[1:])}
@@ -115,7 +115,7 @@ class LearningRule(Problem):
     def metrics(self, point: Array) -> dict[str, Any]:
         """The delta rule gets the rate that is best on the seen tasks."""
         rules = [np.r_[rate, DELTA_RULE] for rate in np.geomspace(0.25, GREATEST_RATE, 9)]
-        unseen = self._school(self.unseen_tasks, 1)
+        unseen = self._task_set(self.unseen_tasks, 1)
         return {
             "seen_score": 100 * (1 - self.score()(point)),
             "unseen_score": 100 * (1 - _error(unseen, point)),

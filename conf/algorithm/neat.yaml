@@ -4,8 +4,8 @@ plugin:
   genomes: [links]
 
 population: 150
-threshold: 3.0  # genomes nearer than this are of one species
-weight_factor: 0.4  # of the weights' difference in that distance
+threshold: 3.0  # delta_t: genomes at a smaller compatibility distance are of one species
+weight_factor: 0.4  # c3, the factor of the weights' difference in that distance
 survivors: 0.2  # the share of a species that breeds
 crossover: 0.75
 patience: 15  # generations without a gain after which a species stops breeding

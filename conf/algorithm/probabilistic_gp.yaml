@@ -1,6 +1,6 @@
 plugin:
   target: evorun.gp.algorithms.prototype:ProbabilisticGP
-  summary: Trees sampled from a learnt prototype tree (Salustowicz and Schmidhuber 1997)
+  summary: PIPE, with trees sampled from a learnt prototype tree (Salustowicz and Schmidhuber 1997)
   genomes: [tree]
 
 population: 1000

@@ -13,5 +13,6 @@ split: [0.6, 0.2, 0.2]  # train, validation and test, as fractions or counts of 
 instance: 0  # seeds the data
 functions: null  # for programs; null is [add, sub, mul, div, square, sqrt, pow, exp, log, sin, cos]
 definitions: null  # your own functions of a, b and c, such as {bell: exp(-a**2)}
-# A model is chosen by its error times its size to this power. null is 6 / the rows that choose it.
+# Models are compared by their error times their size to this power. null is 6 / n, where n counts
+# the validation rows, or the training rows if there are none.
 size_penalty: null

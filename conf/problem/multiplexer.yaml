@@ -8,5 +8,5 @@ plugin:
 bits: 11  # 3, 6, 11, 20, 37 or 70; the last two are sampled
 functions: null  # for programs; null is [and, or, not, if]
 definitions: null  # your own functions of a, b and c, such as {bell: exp(-a**2)}
-# A model is chosen by its error times its size to this power.
+# Models are compared by their error times their size to this power.
 size_penalty: 0.0

@@ -9,5 +9,5 @@ bits: 5
 even: true
 functions: null  # for programs; null is [and, or, nand, nor]
 definitions: null  # your own functions of a, b and c, such as {bell: exp(-a**2)}
-# A model is chosen by its error times its size to this power.
+# Models are compared by their error times their size to this power.
 size_penalty: 0.0

@@ -7,5 +7,5 @@ plugin:
 
 functions: null  # for programs; null is [add, sub, mul, div, square, sqrt, pow, exp, log, sin, cos]
 definitions: null  # your own functions of a, b and c, such as {bell: exp(-a**2)}
-# A model is chosen by its error times its size to this power.
+# Models are compared by their error times their size to this power.
 size_penalty: 0.0

@@ -62,7 +62,7 @@ def renumbered(word: int, places: Array) -> int:
 
 @inline
 def append(program: Array, word: int) -> int:
-    """The node's place. A program that outgrows its row ends past it, and is then void."""
+    """The node's place. A program that outgrows its row ends past it: it has overflowed."""
     place = min(program[END], len(program) - 1)
     program[place] = word
     program[END] += 1
@@ -70,7 +70,7 @@ def append(program: Array, word: int) -> int:
 
 
 @inline
-def is_void(program: Array) -> bool:
+def has_overflowed(program: Array) -> bool:
     return bool(program[END] > len(program))
 
 
@@ -78,7 +78,7 @@ def is_void(program: Array) -> bool:
 def finish(program: Array, places: Array) -> None:
     """Drop the nodes that no output reads, and count the size: one for each use of a node."""
     end, size = program[END], 0
-    if is_void(program):
+    if has_overflowed(program):
         program[SIZE] = end
         return
     for place in range(end):
@@ -96,7 +96,7 @@ def finish(program: Array, places: Array) -> None:
 
 
 class Node(NamedTuple):
-    """For Python. Operands count from 0, and the value is a constant's or a variable's number."""
+    """A node in Python. Operands count from 0, and `value` is a constant or a variable's number."""
 
     operation: int
     operands: tuple[int, ...] = ()

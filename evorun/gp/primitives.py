@@ -16,6 +16,8 @@ NUMBER, TRUTH = 0, 1
 
 
 class Primitive(NamedTuple):
+    """A built-in function: its signature, and how it is exported."""
+
     name: str
     takes: tuple[int, ...]
     returns: int

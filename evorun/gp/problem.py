@@ -35,6 +35,8 @@ _LONG_NUMBER = re.compile(r"(?<![\w.])\d+\.\d{6,}(?:e[-+]\d+)?")
 
 @dataclass(frozen=True, eq=False)
 class Programs(Models):
+    """The space of straight-line programs, to which every form of genome is decoded."""
+
     vocabulary: Vocabulary
     outputs: int
 
@@ -52,6 +54,8 @@ def _size_class(_: Struct, program: Array) -> int:
 
 
 class ProgramTask(ModelProblem):
+    """A learning task whose model is a program."""
+
     programs: Any
 
     @property
@@ -96,18 +100,18 @@ class ProgramTask(ModelProblem):
         if self.space.vocabulary.packed and not len(examples.validation):
             final = batch_scorer(examples, self._training, length, Sample(), penalty)
         else:
-            final = final_scorer(examples, examples.judging_blocks, length, penalty)
+            final = final_scorer(examples, examples.selection_blocks, length, penalty)
         size_class = Routine(_size_class, Struct())
         return Confirmation(final, size_class, SIZE_CLASSES, self._sample, self._front_files)
 
     def solution(self, point: Array) -> str:
-        return formula_text(nodes_of(point), self.examples.schema.names, "own")
+        return formula_text(nodes_of(point), self.examples.columns.names, "own")
 
     def point(self, solution: Any) -> Array:
         if not isinstance(solution, str):
             raise ValueError("it is not a formula")
         space = self.space
-        nodes = parse(solution, self.examples.schema.names, space.vocabulary.definitions)
+        nodes = parse(solution, self.examples.columns.names, space.vocabulary.definitions)
         if sum(node.operation == OUTPUT for node in nodes) != space.outputs:
             raise ValueError(f"it must have {space.outputs} output{'s' * (space.outputs > 1)}")
         program = program_of(list(_with_leaves_merged(nodes)), space.length)
@@ -130,16 +134,16 @@ class ProgramTask(ModelProblem):
         key, examples = point[: point[END]].tobytes(), self.examples
         if vars(self).get("_simplified", (None,))[0] != key:
             inputs = np.r_[
-                examples.mixed.inputs[:CHECKED_ROWS], examples.judging.inputs[:CHECKED_ROWS]
+                examples.mixed.inputs[:CHECKED_ROWS], examples.selection_rows.inputs[:CHECKED_ROWS]
             ]
-            formula = simplified(point, examples.schema.names, inputs, examples.schema.logical)
+            formula = simplified(point, examples.columns.names, inputs, examples.columns.logical)
             vars(self)["_simplified"] = key, formula
         return vars(self)["_simplified"][1]
 
     def model(self, point: Array) -> ProgramModel:
-        schema = self.examples.schema
+        columns = self.examples.columns
         return ProgramModel(
-            table=schema, formula=formula_text(self._formula(point).nodes, schema.names, "own")
+            table=columns, formula=formula_text(self._formula(point).nodes, columns.names, "own")
         )
 
     def details(self, point: Array) -> dict[str, Any]:
@@ -159,25 +163,25 @@ class ProgramTask(ModelProblem):
         }
 
     def _errors(self, points: list[Array]) -> list[dict[str, float]]:
-        examples, schema = self.examples, self.examples.schema
-        name = "error_rate" if schema.classes else "nrmse"
+        examples, columns = self.examples, self.examples.columns
+        name = "error_rate" if columns.classes else "nrmse"
         errors: list[dict[str, float]] = [{} for _ in points]
         for split, rows in {"train": examples.train, "validation": examples.validation}.items():
             if len(rows):
-                outputs = outputs_of_each(points, rows.inputs, schema.outputs)
-                for own, predictions in zip(errors, map(schema.predictions, outputs), strict=True):
-                    own[f"{split}_{name}"] = measures(schema, predictions, rows.targets)[name]
+                outputs = outputs_of_each(points, rows.inputs, columns.outputs)
+                for own, predictions in zip(errors, map(columns.predictions, outputs), strict=True):
+                    own[f"{split}_{name}"] = measures(columns, predictions, rows.targets)[name]
         return errors
 
     def _front_files(self, points: list[Array]) -> dict[str, str]:
-        """Each is more accurate than all the smaller ones, on the rows that choose the model."""
-        schema, rows, least = self.examples.schema, [], np.inf
+        """Each is more accurate than all the smaller ones, on the selection rows."""
+        columns, rows, least = self.examples.columns, [], np.inf
         sizes = (int(point[SIZE]) for point in points)
         scored = list(zip(sizes, self._errors(points), map(nodes_of, points), strict=True))
         for size, errors, nodes in sorted(scored, key=lambda s: (s[0], [*s[1].values()][-1])):
             if (error := [*errors.values()][-1]) < least:
-                least, truths = error, schema.logical and is_logical(nodes)
-                text = formula_text(nodes, schema.names, "sympy", truths)
+                least, truths = error, columns.logical and is_logical(nodes)
+                text = formula_text(nodes, columns.names, "sympy", truths)
                 # In brackets, a leading minus is neither run by a spreadsheet nor hidden from it.
                 rows.append([size, *errors.values(), f"({text})" if text[0] == "-" else text])
         return {FRONT_FILE: csv_text([["size", *scored[0][1], "formula"], *rows])}
@@ -200,11 +204,11 @@ class ProgramCode(Encoding):
 
     def model_problem(self, problem: Problem) -> Problem:
         task = task_of(problem)
-        vocabulary, outputs = vocabulary_of(task), task.examples.schema.outputs
+        vocabulary, outputs = vocabulary_of(task), task.examples.columns.outputs
         length = min(FIRST + outputs + self.most_nodes(vocabulary, outputs), MAX_NODES)
-        posed = ProgramTask(task=task, programs=Programs(length, vocabulary, outputs))
-        posed.prepare()
-        return posed
+        model_problem = ProgramTask(task=task, programs=Programs(length, vocabulary, outputs))
+        model_problem.prepare()
+        return model_problem
 
     def encode(self, space: Space, point: Array) -> Array:
         raise ValueError("only trees can start from formulas")

@@ -17,9 +17,9 @@ from evorun.gp.code import (
     append,
     constant_of,
     constant_word,
+    has_overflowed,
     instruction,
     is_constant,
-    is_void,
     operand,
     operation_of,
     program_of,
@@ -35,6 +35,8 @@ CONSTANT = 0
 
 
 class Symbol(NamedTuple):
+    """A function or a terminal, with its signature."""
+
     name: str
     takes: tuple[int, ...] = ()
     returns: int = op.NUMBER
@@ -53,6 +55,8 @@ def gene_text(symbols: tuple[Symbol, ...], gene: int) -> str:
 
 @dataclass(frozen=True, eq=False)
 class Vocabulary:
+    """The primitive set of a task: its functions and its terminals."""
+
     symbols: tuple[Symbol, ...]
     definitions: dict[str, list[Node]]
     # Without constants, and with nothing but gates, cases can be packed into words.
@@ -87,7 +91,7 @@ def definitions_of(task: LearningTask) -> dict[str, list[Node]]:
 
 
 def vocabulary_of(task: LearningTask) -> Vocabulary:
-    schema, definitions = task.examples.schema, definitions_of(task)
+    columns, definitions = task.examples.columns, definitions_of(task)
     usual = [*task.usual_functions.split(), *definitions]
     symbols, used = [Symbol("constant")], set()
     for name in dict.fromkeys(task.functions or usual):
@@ -107,18 +111,20 @@ def vocabulary_of(task: LearningTask) -> Vocabulary:
         plain = (s._replace(takes=(op.NUMBER,) * len(s.takes), returns=op.NUMBER) for s in symbols)
         symbols = list(plain)
     elif op.IF not in chosen:
-        if not schema.classes:
+        if not columns.classes:
             raise InputError("problem.functions: a comparison is of no use without 'if'.")
         result = op.TRUTH
     symbols += [
         Symbol(name, word=instruction(op.VARIABLE, number, 0, 0))
-        for number, name in enumerate(schema.names)
+        for number, name in enumerate(columns.names)
     ]
-    packed = schema.logical and min(used, default=0) >= op.FIRST_LOGICAL
+    packed = columns.logical and min(used, default=0) >= op.FIRST_LOGICAL
     return Vocabulary(tuple(symbols), definitions, packed, result)
 
 
 class Assembler(Struct):
+    """The tables by which a symbol is written into a program."""
+
     arities: Array
     words: Array
     body_numbers: Array
@@ -146,7 +152,7 @@ def assembler_for(
 @kernel
 def _expand(assembler: Assembler, program: Array, body: Array, a: int, b: int, c: int) -> int:
     places = assembler.places
-    if is_void(body):
+    if has_overflowed(body):
         program[END] += len(program)
         return 0
     for place in range(FIRST, body[END] - 1):

@@ -54,6 +54,8 @@ def columns_of(features: Iterable[Feature]) -> list[str]:
 
 
 class ModelColumns(Settings):
+    """The columns of a table that a model reads and predicts, and its features made from them."""
+
     features: list[Feature]
     target: str
     # None for regression.
@@ -127,7 +129,7 @@ class ModelColumns(Settings):
         return np.where(np.isnan(outputs).any(axis=1), np.nan, chosen)
 
 
-def plain_schema(names: list[str], target: str, **others: object) -> ModelColumns:
+def plain_columns(names: list[str], target: str, **others: object) -> ModelColumns:
     features = [Feature(column=name) for name in names]
     return ModelColumns.model_validate(
         {"features": features, "target": target, "columns": [*names, target]} | others

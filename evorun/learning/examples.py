@@ -20,6 +20,8 @@ FLOAT32_RANGE = 1e12
 
 @dataclass(frozen=True, eq=False)
 class Rows:
+    """The inputs and the targets of some rows of a task."""
+
     inputs: Array
     # Values, or classes by their number.
     targets: Array
@@ -32,7 +34,7 @@ class Rows:
 
 
 class Blocks(Struct):
-    """Indexed by block, then by input or output, then by row. Padding rows have weight 0."""
+    """Rows for compiled code: by block, then by column, then by row. Padding has weight 0."""
 
     inputs: Array
     targets: Array
@@ -73,21 +75,21 @@ def _words(columns: Array) -> Array:
 
 @dataclass(frozen=True, eq=False)
 class Examples:
-    """No test row is here, so none can influence a search."""
+    """The training and validation rows. No test row is here, so none can influence a search."""
 
-    schema: ModelColumns
+    columns: ModelColumns
     train: Rows
     validation: Rows
 
     @property
-    def judging(self) -> Rows:
-        """The rows that choose the model."""
+    def selection_rows(self) -> Rows:
+        """The rows on which models are selected: the validation rows, if there are any."""
         return self.validation if len(self.validation) else self.train
 
     @cached_property
     def spread(self) -> float:
         """What an error is divided by."""
-        return 1.0 if self.schema.classes else float(self.train.targets.std())
+        return 1.0 if self.columns.classes else float(self.train.targets.std())
 
     def rounding(self, dtype: Any) -> float:
         """The error, over the spread, that rounding alone may leave in an exact model."""
@@ -111,9 +113,9 @@ class Examples:
 
     def wanted(self, rows: Rows) -> Array:
         """The right outputs: for classes, 1 and -1."""
-        if self.schema.classes is None:
+        if self.columns.classes is None:
             return rows.targets[:, np.newaxis]
-        numbers = np.arange(len(self.schema.classes))[-self.schema.outputs :]
+        numbers = np.arange(len(self.columns.classes))[-self.columns.outputs :]
         return np.where(rows.targets[:, np.newaxis] == numbers, 1.0, -1.0)
 
     def blocks(self, rows: Rows, dtype: Any, block_rows: int = BLOCK_ROWS) -> Blocks:
@@ -124,8 +126,8 @@ class Examples:
         return self.blocks(self.mixed, self.precision)
 
     @cached_property
-    def judging_blocks(self) -> Blocks:
-        return self.blocks(self.judging, np.float64)
+    def selection_blocks(self) -> Blocks:
+        return self.blocks(self.selection_rows, np.float64)
 
     @cached_property
     def packed(self) -> Blocks:

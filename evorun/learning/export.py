@@ -103,16 +103,16 @@ def _below_imports(module: ModuleType) -> str:
     return source.split("\n", max(node.end_lineno or 0 for node in imports))[-1].lstrip("\n")
 
 
-def module_text(schema: ModelColumns, needed: list[str], outputs: str) -> str:
+def module_text(columns: ModelColumns, needed: list[str], outputs: str) -> str:
     """`outputs` is the source of that function. Users' text appears only through repr."""
-    types, inputs = schema.plain()
-    has_times = any(feature.measure for feature in schema.features)
+    types, inputs = columns.plain()
+    has_times = any(feature.measure for feature in columns.features)
     return _MODULE.format(
-        columns=schema.used_columns,
+        columns=columns.used_columns,
         needed=needed,
         types="\n".join(f"    {name!r}: {own!r}," for name, own in types.items()),
         inputs="\n".join(f"    {feature!r}," for feature in inputs),
-        classes=schema.classes and list(map(_label, schema.classes)),
+        classes=columns.classes and list(map(_label, columns.classes)),
         outputs=outputs,
         copied="\n\n".join(map(_below_imports, [cells, *[times] * has_times, features])),
     )

@@ -66,11 +66,11 @@ def clear(equations: Equations, size: int) -> None:
 
 
 @kernel
-def add_rows(equations: Equations, slopes: Array, residuals: Array) -> None:
-    """`slopes` is by parameter, then by row."""
-    add_dots(residuals, slopes, equations.numbers[: equations.size], equations.gradient)
+def add_rows(equations: Equations, jacobian: Array, residuals: Array) -> None:
+    """`jacobian` is by parameter, then by row."""
+    add_dots(residuals, jacobian, equations.numbers[: equations.size], equations.gradient)
     for row in range(equations.size):
-        add_dots(slopes[row], slopes, equations.numbers[: row + 1], equations.products[row])
+        add_dots(jacobian[row], jacobian, equations.numbers[: row + 1], equations.products[row])
 
 
 @summing_kernel

@@ -15,6 +15,8 @@ MODULE_FILE = "model.py"
 
 
 class Model(Settings):
+    """The base of every saved model: it predicts, and exports itself as Python."""
+
     table: ModelColumns
 
     def outputs(self, inputs: Array) -> Array:

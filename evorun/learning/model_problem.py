@@ -16,7 +16,7 @@ from evorun.records.files import checksum, csv_text, record_text
 
 FIT_FILE = "fit.csv"
 PICTURED_ROWS = 3000
-# Each size up to this has a tier of its own. Larger ones share tiers.
+# Each size up to this has a size class of its own. Larger ones share classes.
 EXACT_SIZE_CLASSES, SIZE_CLASSES = 100, 128
 
 
@@ -41,7 +41,7 @@ def is_wrong(outputs: Array, targets: Array, row: int) -> bool:
 
 
 class Validation(Struct):
-    """Measures a model's outputs on the rows that choose the model."""
+    """Measures a model's outputs on the selection rows."""
 
     rows: Blocks
     outputs: Array
@@ -54,28 +54,28 @@ def validation_of(examples: Examples, rows: Blocks) -> Validation:
     return Validation(
         rows=rows,
         outputs=np.zeros_like(rows.targets),
-        classifies=bool(examples.schema.classes),
+        classifies=bool(examples.columns.classes),
         spread=examples.spread,
         rounding=examples.rounding(np.float64),
     )
 
 
 @summing_kernel
-def validation_error(judge: Validation) -> float:
+def validation_error(validation: Validation) -> float:
     """The error rate, or the RMSE over the training targets' spread. NaN if an output is."""
-    rows, total, count = judge.rows, 0.0, 0
+    rows, total, count = validation.rows, 0.0, 0
     for block in range(len(rows.counts)):
-        outputs, targets = judge.outputs[block], rows.targets[block]
+        outputs, targets = validation.outputs[block], rows.targets[block]
         count += rows.counts[block]
-        if not judge.classifies:
+        if not validation.classifies:
             total += squared_error(outputs[0], targets[0], rows.weights[block, 0])
             continue
         for row in range(rows.counts[block]):
             total += is_wrong(outputs, targets, row)
             for output in range(len(outputs)):
                 total += np.nan if np.isnan(outputs[output, row]) else 0.0
-    error = total / count if judge.classifies else np.sqrt(total / count) / judge.spread
-    return 0.0 if error < judge.rounding else error
+    error = total / count if validation.classifies else np.sqrt(total / count) / validation.spread
+    return 0.0 if error < validation.rounding else error
 
 
 @inline
@@ -96,6 +96,8 @@ def task_of(problem: Problem) -> LearningTask:
 
 
 class ModelProblem(Problem):
+    """The base of the problems whose points are models for a learning task."""
+
     task: LearningTask
 
     @property
@@ -125,7 +127,7 @@ class ModelProblem(Problem):
     def default_target(self) -> float | None:
         """A few validation rows can all be classified right by luck."""
         examples = self.examples
-        return None if examples.schema.classes and len(examples.validation) else 0.0
+        return None if examples.columns.classes and len(examples.validation) else 0.0
 
     def starting_solutions(self, path: Path) -> list[tuple[int, Any]]:
         return saved_solution(path)

@@ -23,22 +23,25 @@ from evorun.learning.time_axis import time_axis
 
 @dataclass(frozen=True, eq=False)
 class Predictions:
+    """A model's predictions for a table, with notes on what was filled in."""
+
     # The table's rows, in the order of the values.
     rows: Array
     values: Array
     notes: list[str]
 
 
-def name_columns(table: Table, schema: ModelColumns, has_target: bool) -> None:
+def name_columns(table: Table, columns: ModelColumns, has_target: bool) -> None:
     """A table without a header takes the names of the training table's columns."""
     # Before models saved their types, the header of some tables was taken for a title.
-    unnamed = [f"x{at + 1}" for at in range(len(schema.columns))]
-    if schema.types is None and schema.columns == unnamed and unnamed[-1] not in table.cells:
+    header = columns.columns
+    unnamed = [f"x{at + 1}" for at in range(len(header))]
+    if columns.types is None and header == unnamed and unnamed[-1] not in table.cells:
         table.rename(unnamed)
     if table.has_header:
         return
-    inputs = [name for name in schema.columns if name != schema.target]
-    choices = [schema.columns] if has_target else [schema.columns, inputs, schema.used_columns]
+    inputs = [name for name in header if name != columns.target]
+    choices = [header] if has_target else [header, inputs, columns.used_columns]
     for names in choices:
         if table.rename(names):
             return
@@ -76,12 +79,12 @@ def input_columns(table: Table, types: Mapping[str, ColumnType], key: str) -> di
 
 
 def read_for(
-    path: Path, schema: ModelColumns, needed: Sequence[str], options: TableOptions
+    path: Path, columns: ModelColumns, needed: Sequence[str], options: TableOptions
 ) -> Table:
     """A table with the `needed` columns of a model. Its labels keep their spelling."""
     sheet = read_sheet(path, options.sheet, len(needed) <= 1)
-    labelled = [name for name, own in schema.input_types.items() if own.kind != "number"]
-    labelled += [schema.target] if schema.classes else []
+    labelled = [name for name, own in columns.input_types.items() if own.kind != "number"]
+    labelled += [columns.target] if columns.classes else []
     plain = set(map(plain_name, labelled))
 
     def as_text(name: str) -> bool:
@@ -90,8 +93,8 @@ def read_for(
     return table_in(sheet, options.header, naming(needed), as_text)
 
 
-def _stand_in(schema: ModelColumns, name: str) -> str:
-    own, features = schema.input_types[name], [f for f in schema.features if f.column == name]
+def _stand_in(columns: ModelColumns, name: str) -> str:
+    own, features = columns.input_types[name], [f for f in columns.features if f.column == name]
     if own.kind != "category":
         return f"the training median{f', {features[0].fill:.6g}' * (own.kind == 'number')}"
     marked = [feature.category for feature in features if feature.fill]
@@ -109,17 +112,17 @@ def _unknown_labels(values: Array, labels: list[str]) -> tuple[int, list[str]]:
 
 
 def cell_notes(
-    schema: ModelColumns, columns: dict[str, Column], rows: Array | slice
+    columns: ModelColumns, cells: dict[str, Column], rows: Array | slice
 ) -> Iterator[str]:
     """Of the cells that were filled in, and of the categories that no training row had."""
     filled = []
-    for name, column in columns.items():
-        values, labels = column.values[rows], schema.input_types[name].labels
+    for name, column in cells.items():
+        values, labels = column.values[rows], columns.input_types[name].labels
         empty, unseen = _unknown_labels(values, labels) if labels else (np.isnan(values).sum(), [])
         if empty:
-            filled.append(f"{empty:,} in '{name}' (as {_stand_in(schema, name)})")
+            filled.append(f"{empty:,} in '{name}' (as {_stand_in(columns, name)})")
         # A model without saved types knows only one of two categories.
-        if unseen and schema.types:
+        if unseen and columns.types:
             taken = f"'{labels[0]}'" if labels and len(labels) == 2 else "none of the known ones"
             yield f"Unseen categories in '{name}', which are taken as {taken}: {listed(unseen)}."
     if filled:
@@ -127,33 +130,33 @@ def cell_notes(
 
 
 def _from_columns(model: Model, table: Table) -> Predictions:
-    schema, needed = model.table, model.needed_columns()
-    name_columns(table, schema, has_target=False)
-    columns = input_columns(table, {name: schema.input_types[name] for name in needed}, "predict")
-    inputs = schema.inputs({name: c.values for name, c in columns.items()}, len(table.lines))
-    notes = list(cell_notes(schema, columns, slice(None)))
-    for name, column in columns.items():
-        if (unit := schema.input_types[name].unit) and not column.type.unit:
+    columns, needed = model.table, model.needed_columns()
+    name_columns(table, columns, has_target=False)
+    cells = input_columns(table, {name: columns.input_types[name] for name in needed}, "predict")
+    inputs = columns.inputs({name: c.values for name, c in cells.items()}, len(table.lines))
+    notes = list(cell_notes(columns, cells, slice(None)))
+    for name, column in cells.items():
+        if (unit := columns.input_types[name].unit) and not column.type.unit:
             notes.append(f"Column '{name}' has no unit, and is taken to be in {unit}.")
     return Predictions(np.arange(len(inputs)), model.predict(inputs), notes)
 
 
 def _from_series(model: Model, table: Table, lags: list[int]) -> Predictions:
     """Each row gets the forecast that is made from it."""
-    schema, types = model.table, model.table.types or {}
+    columns, types = model.table, model.table.types or {}
     if not table.has_header:
-        table.rename(schema.columns)
+        table.rename(columns.columns)
     names = list(table.cells)
     # The series of a file without a header is called x.
-    is_last = schema.target not in names and (schema.target == "x" or not table.has_header)
+    is_last = columns.target not in names and (columns.target == "x" or not table.has_header)
     by_name = len(names) > 1 and not is_last
-    name = table.find(schema.target if by_name else "-1", "predict")
-    values = _in_its_unit(table, name, types.get(schema.target, ColumnType(kind="number"))).values
-    chosen = match_name(schema.time[0], names) if schema.time else None
+    name = table.find(columns.target if by_name else "-1", "predict")
+    values = _in_its_unit(table, name, types.get(columns.target, ColumnType(kind="number"))).values
+    chosen = match_name(columns.time[0], names) if columns.time else None
     # A model that was trained in the file's order is applied in it.
-    axis = None if schema.time == [] else time_axis(table, name, chosen, types)
+    axis = None if columns.time == [] else time_axis(table, name, chosen, types)
     rows = time_order(table, axis, values)
-    timeline, spacing = without_gaps(values[rows]), schema.spacing
+    timeline, spacing = without_gaps(values[rows]), columns.spacing
     if axis and spacing and len(rows) and axis.are_dates == (spacing.unit != "number"):
         timeline = Timeline(values[rows], spacing.places(axis.times[rows]))
     inputs = timeline.lagged(np.arange(len(rows)), lags)
@@ -168,8 +171,8 @@ def _from_series(model: Model, table: Table, lags: list[int]) -> Predictions:
 
 def predictions_for(model: Model, table: Table) -> Predictions:
     """A series is forecast from its own past, unless the table has the lagged values ready."""
-    schema, names = model.table, set(table.cells)
-    has_lags = names >= set(model.needed_columns()) and not names.isdisjoint(schema.used_columns)
-    if schema.lags is None or has_lags:
+    columns, names = model.table, set(table.cells)
+    has_lags = names >= set(model.needed_columns()) and not names.isdisjoint(columns.used_columns)
+    if columns.lags is None or has_lags:
         return _from_columns(model, table)
-    return _from_series(model, table, schema.lags)
+    return _from_series(model, table, columns.lags)

@@ -18,6 +18,8 @@ MOST_REPEATED = 0.05
 
 @dataclass(frozen=True, eq=False)
 class Timeline:
+    """A series' values at their times, which may have gaps."""
+
     # NaN where a value is blank.
     values: Array
     # Each value's time, in whole steps. They rise, by more than 1 over a gap.

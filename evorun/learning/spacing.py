@@ -18,6 +18,8 @@ LEAST_DAYS_TO_SHOW_A_WEEK = 15
 
 
 class Spacing(Settings):
+    """The regular step between the times of a series."""
+
     unit: Literal["number", "second", "month", "weekday"]
     step: Positive
     # With the unit "weekday": which days from Monday the series has, as in 1111100.

@@ -26,7 +26,9 @@ LARGEST_VALUE = 1e100
 
 @dataclass(frozen=True, eq=False)
 class Data:
-    schema: ModelColumns
+    """A task's columns, its training, validation and test rows, and notes on their reading."""
+
+    columns: ModelColumns
     train: Rows
     validation: Rows
     test: Rows
@@ -39,7 +41,7 @@ class Data:
 
 
 def _check_sizes(data: Data) -> None:
-    names = [*data.schema.names, data.schema.target]
+    names = [*data.columns.names, data.columns.target]
     for rows in data.splits.values():
         highs = np.append(rows.inputs.max(axis=0), rows.targets.max())
         lows = np.append(rows.inputs.min(axis=0), rows.targets.min())
@@ -66,9 +68,9 @@ class Models(Space):
         raise NotImplementedError
 
 
-def measures(schema: ModelColumns, predictions: Array, targets: Array) -> dict[str, float]:
+def measures(columns: ModelColumns, predictions: Array, targets: Array) -> dict[str, float]:
     """NaN where the targets do not vary, or a value is undefined."""
-    if schema.classes:
+    if columns.classes:
         return {"error_rate": float(np.mean(predictions != targets))}
     with np.errstate(all="ignore"):
         varies = targets.min() < targets.max()
@@ -77,6 +79,8 @@ def measures(schema: ModelColumns, predictions: Array, targets: Array) -> dict[s
 
 
 class LearningTask(Problem):
+    """A supervised problem. A subclass defines `load`, and the encoding chooses the model."""
+
     functions: Annotated[list[str], Field(min_length=1, max_length=200)] | None
     definitions: Annotated[dict[str, str], Field(max_length=100)] | None
     size_penalty: Annotated[NonNegative, Field(le=10)] | None
@@ -99,12 +103,12 @@ class LearningTask(Problem):
 
     @cached_property
     def examples(self) -> Examples:
-        return Examples(self.data.schema, self.data.train, self.data.validation)
+        return Examples(self.data.columns, self.data.train, self.data.validation)
 
     @property
     def size_power(self) -> float:
-        """The fewer the rows that choose, the more a larger model can gain on them by luck."""
-        usual = min(1.0, LUCKY_ROWS / len(self.examples.judging))
+        """The fewer the selection rows, the more a larger model can gain on them by luck."""
+        usual = min(1.0, LUCKY_ROWS / len(self.examples.selection_rows))
         return usual if self.size_penalty is None else self.size_penalty
 
     def prepare(self) -> None:
@@ -123,12 +127,10 @@ class LearningTask(Problem):
         """Whoever chooses functions wants a program."""
         if not (self.functions or self.definitions):
             return None
-        schema, names = (
-            self.examples.schema,
-            {name.lower() for name in self.functions or ["add", "mul"]},
-        )
+        columns = self.examples.columns
+        names = {name.lower() for name in self.functions or ["add", "mul"]}
         fits = {"add", "mul"} <= names and ("if" in names or not names & {"lt", "gt"})
-        return "memetic_gp" if fits and schema.outputs == 1 and not schema.logical else "gp"
+        return "memetic_gp" if fits and columns.outputs == 1 and not columns.logical else "gp"
 
     def notes(self) -> list[str]:
         return self.data.notes

@@ -21,6 +21,8 @@ _DATES_AS_NUMBERS = ((10_000, 70_000, 25_569, DAY), (1e8, 5e9, 0, 1), (1e11, 5e1
 
 @dataclass(frozen=True, eq=False)
 class TimeAxis:
+    """The columns that give a series its times, and those times."""
+
     columns: list[Column]
     # For each row of the table, with NaN where it has none. Dates are in seconds.
     times: Array

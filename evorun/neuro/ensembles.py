@@ -8,19 +8,19 @@ from evorun.neuro.model import NetworkModel
 
 # The paper's beta: each network counts this many times as much as the next, in logarithms.
 RANK_STEEPNESS = 0.25
-FIRST_UNCERTAINTY = 1.0
+FIRST_VARIANCE = 1.0
 MOST_ROWS = 2000
 
 
 def recursive_least_squares(members: Array, wanted: Array) -> Array:
     """`members` is by row, then by network. The shares start equal."""
     shares = np.full(members.shape[1], 1 / members.shape[1])
-    uncertainty = FIRST_UNCERTAINTY * np.eye(len(shares))
+    covariance = FIRST_VARIANCE * np.eye(len(shares))
     for outputs, target in zip(members, wanted, strict=True):
-        leaning = uncertainty @ outputs
-        gain = leaning / (1 + outputs @ leaning)
+        projected = covariance @ outputs
+        gain = projected / (1 + outputs @ projected)
         shares += gain * (target - outputs @ shares)
-        uncertainty -= np.outer(gain, leaning)
+        covariance -= np.outer(gain, projected)
     return shares
 
 

@@ -69,6 +69,8 @@ def outputs(x):
 
 
 class Neuron(Settings):
+    """One node of a saved network."""
+
     activation: Activation
     bias: Real
     # Each source with its weight. Sources are numbered through the inputs, and then the nodes.
@@ -76,7 +78,7 @@ class Neuron(Settings):
 
 
 class Network(Settings):
-    """The last nodes are the outputs."""
+    """A saved network, whose last nodes are its outputs."""
 
     nodes: Annotated[list[Neuron], Field(max_length=MAX_NODES)]
     epochs: Whole = 0
@@ -104,10 +106,8 @@ class Network(Settings):
                 f"it must have {space.outputs} outputs and at most {space.hidden} hidden nodes"
             )
         row, places = space.row(), np.r_[:hidden, space.hidden : space.hidden + space.outputs]
-        nodes, columns = (
-            nodes_of(space.shape, row),
-            FIRST_INPUT + np.r_[: space.inputs, space.inputs + places],
-        )
+        nodes = nodes_of(space.shape, row)
+        columns = FIRST_INPUT + np.r_[: space.inputs, space.inputs + places]
         row[EPOCHS] = self.epochs
         for number, (place, neuron) in enumerate(zip(places, self.nodes, strict=True)):
             nodes[place, :FIRST_INPUT] = ACTIVATIONS.index(neuron.activation), neuron.bias
@@ -133,6 +133,8 @@ def as_votes(outputs: Array) -> Array:
 
 
 class NetworkModel(Model):
+    """A network or an ensemble as a saved model, with the scaling of its inputs and outputs."""
+
     kind: Literal["networks"] = "networks"
     centres: list[Real]
     spreads: list[Positive]
@@ -194,8 +196,8 @@ class NetworkModel(Model):
     def drawings(self) -> dict[str, "Figure"]:
         from evorun.neuro.drawing import draw_network  # Imports matplotlib.
 
-        schema = self.table
-        outputs = schema.classes if schema.classes and schema.outputs > 1 else [schema.target]
+        columns = self.table
+        outputs = columns.classes if columns.classes and columns.outputs > 1 else [columns.target]
         return {
-            "network": draw_network(self.networks[0], schema.names, outputs, len(self.networks))
+            "network": draw_network(self.networks[0], columns.names, outputs, len(self.networks))
         }

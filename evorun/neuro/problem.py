@@ -15,7 +15,7 @@ from evorun.learning.examples import Blocks, Examples
 from evorun.learning.model_problem import ModelProblem
 from evorun.neuro.ensembles import ensembles_of
 from evorun.neuro.model import Network, NetworkModel
-from evorun.neuro.propagation import circuit_for
+from evorun.neuro.propagation import sparse_network_for
 from evorun.neuro.scaling import input_scaling, scaled_blocks, target_scaling
 from evorun.neuro.scoring import Scorer, hidden_size_class, score
 from evorun.neuro.space import Networks, count_parts, networks_of
@@ -28,7 +28,7 @@ ENSEMBLE_SIZE = 20
 def model_of(examples: Examples, networks: list[Network]) -> NetworkModel:
     (centres, spreads), (level, spread) = input_scaling(examples), target_scaling(examples)
     return NetworkModel(
-        table=examples.schema,
+        table=examples.columns,
         centres=centres.tolist(),
         spreads=spreads.tolist(),
         level=level,
@@ -74,42 +74,46 @@ class NetworkProblem(Problem):
 
 
 class NetworkTask(NetworkProblem, ModelProblem):
-    # As `Scorer.mix`.
-    mix: Any
+    """A learning task whose model is a network."""
+
+    # As `Scorer.objective_weights`.
+    objective_weights: Any
     searches_on_validation: bool
-    # How many times as long as one pass an evaluation takes.
-    passes: int
+    # How many times as long as one forward pass an evaluation takes.
+    evaluation_cost: int
 
     @property
     def objectives(self) -> int:
-        return len(self.mix)
+        return len(self.objective_weights)
 
     @property
     def default_evaluations(self) -> int:
-        return min(200_000, max(500, 10**8 // (self.passes * max(100, len(self.examples.train)))))
+        return min(
+            200_000, max(500, 10**8 // (self.evaluation_cost * max(100, len(self.examples.train))))
+        )
 
     @property
     def default_target(self) -> float | None:
         """A network that is weighed by its size or speed too is never perfect."""
-        return super().default_target if not self.mix[:, 1:].any() else None
+        return super().default_target if not self.objective_weights[:, 1:].any() else None
 
     @cached_property
     def _searched_rows(self) -> Blocks:
-        rows = self.examples.judging if self.searches_on_validation else self.examples.train
+        rows = self.examples.selection_rows if self.searches_on_validation else self.examples.train
         return scaled_blocks(self.examples, rows, np.float32)
 
     @cached_property
     def _final_rows(self) -> Blocks:
-        return scaled_blocks(self.examples, self.examples.judging, np.float64)
+        return scaled_blocks(self.examples, self.examples.selection_rows, np.float64)
 
     def _scoring(self, rows: Blocks, final: bool) -> Routine:
-        exhaustive = bool(self.examples.schema.classes) and not len(self.examples.validation)
+        exhaustive = bool(self.examples.columns.classes) and not len(self.examples.validation)
         scorer = Scorer(
-            circuit=circuit_for(self.space, rows.inputs.shape[2], rows.inputs.dtype),
+            net=sparse_network_for(self.space, rows.inputs.shape[2], rows.inputs.dtype),
             rows=rows,
             exhaustive=exhaustive,
             by_errors=final and exhaustive,
-            mix=self.mix,
+            objective_weights=self.objective_weights,
             size_power=self.task.size_power if final and self.objectives == 1 else 0.0,
         )
         return Routine(score, scorer)

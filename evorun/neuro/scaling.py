@@ -20,7 +20,9 @@ def input_scaling(examples: Examples) -> tuple[Array, Array]:
 
 
 def target_scaling(examples: Examples) -> tuple[float, float]:
-    return 0.0 if examples.schema.classes else float(examples.train.targets.mean()), examples.spread
+    return 0.0 if examples.columns.classes else float(
+        examples.train.targets.mean()
+    ), examples.spread
 
 
 def scaled_blocks(

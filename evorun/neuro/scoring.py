@@ -7,30 +7,39 @@ from evorun.compiled.blockwise import aligned_zeros
 from evorun.engine.population import Population, copy_genes
 from evorun.learning.examples import Blocks, blocked
 from evorun.learning.model_problem import is_wrong
-from evorun.neuro.propagation import Circuit, block_error, circuit_for, forward, outputs_of, wire
+from evorun.neuro.propagation import (
+    SparseNetwork,
+    block_error,
+    forward,
+    load_network,
+    outputs_of,
+    sparse_network_for,
+)
 from evorun.neuro.space import EPOCHS, Networks, Shape, count_parts
 
 # In the search, a network that is right about every case has its error multiplied by this.
-ALL_RIGHT_FACTOR = 0.1
+PERFECT_FACTOR = 0.1
 
 
 class Scorer(Struct):
-    circuit: Circuit
+    """The rows on which networks are scored, and how each objective is made up."""
+
+    net: SparseNetwork
     rows: Blocks
     # Whether every case is given and must be got right, and whether the error rate is the score.
     exhaustive: bool
     by_errors: bool
     # By objective: the weights of the error, the connections and the epochs.
-    mix: Array
+    objective_weights: Array
     size_power: float
 
 
 @inline
 def _errors(scorer: Scorer) -> tuple[float, float]:
     """The mean square, and the share of wrong rows."""
-    rows, outputs, squares, wrong = scorer.rows, outputs_of(scorer.circuit), 0.0, 0
+    rows, outputs, squares, wrong = scorer.rows, outputs_of(scorer.net), 0.0, 0
     for block in range(len(rows.counts)):
-        squares += block_error(scorer.circuit, rows, block)
+        squares += block_error(scorer.net, rows, block)
         for row in range(rows.counts[block] if scorer.exhaustive else 0):
             wrong += is_wrong(outputs, rows.targets[block], row)
     return squares / (rows.counts.sum() * len(outputs)), wrong / rows.counts.sum()
@@ -38,14 +47,14 @@ def _errors(scorer: Scorer) -> tuple[float, float]:
 
 @kernel
 def score(scorer: Scorer, batch: Population, start: int, stop: int) -> None:
-    circuit = scorer.circuit
+    net = scorer.net
     for member in range(start, stop):
-        wire(circuit, batch.genomes[member])
-        (squares, wrong), connections = _errors(scorer), circuit.links - circuit.count
-        error = np.sqrt(squares) * (ALL_RIGHT_FACTOR if scorer.exhaustive and not wrong else 1.0)
+        load_network(net, batch.genomes[member])
+        (squares, wrong), connections = _errors(scorer), net.links - net.count
+        error = np.sqrt(squares) * (PERFECT_FACTOR if scorer.exhaustive and not wrong else 1.0)
         error = wrong + 0.0 * squares if scorer.by_errors else error
         error *= (1.0 + connections) ** scorer.size_power
-        for objective, (of_error, of_size, of_speed) in enumerate(scorer.mix):
+        for objective, (of_error, of_size, of_speed) in enumerate(scorer.objective_weights):
             epochs = batch.genomes[member, EPOCHS]
             batch.costs[member, objective] = (
                 of_error * error + of_size * connections + of_speed * epochs
@@ -58,16 +67,16 @@ def hidden_size_class(shape: Shape, network: Array) -> int:
 
 
 @kernel
-def _run(circuit: Circuit, network: Array, inputs: Array, outputs: Array) -> None:
-    wire(circuit, network)
+def _run(net: SparseNetwork, network: Array, inputs: Array, outputs: Array) -> None:
+    load_network(net, network)
     for block in range(len(inputs)):
-        forward(circuit, inputs[block])
-        copy_genes(outputs_of(circuit).reshape(-1), outputs[block].reshape(-1))
+        forward(net, inputs[block])
+        copy_genes(outputs_of(net).reshape(-1), outputs[block].reshape(-1))
 
 
 def network_outputs(networks: Networks, network: Array, inputs: Array) -> Array:
     """Rows by outputs, in float64."""
     blocks = blocked(inputs, np.float64)
     outputs = aligned_zeros((len(blocks), networks.outputs, blocks.shape[2]), np.float64)
-    _run(circuit_for(networks, blocks.shape[2], np.float64), network, blocks, outputs)
+    _run(sparse_network_for(networks, blocks.shape[2], np.float64), network, blocks, outputs)
     return outputs.swapaxes(1, 2).reshape(-1, networks.outputs)[: len(inputs)]

@@ -25,6 +25,8 @@ Activation = Literal["identity", "tanh", "logistic", "relu", "step", "spiking"]
 
 
 class Shape(Struct):
+    """The numbers of inputs, hidden nodes and outputs, for compiled code."""
+
     inputs: int
     # The most that there is room for.
     hidden: int
@@ -123,17 +125,19 @@ def _sample(data: _Sampling, rng: Stream, network: Array) -> None:
 
 
 @summing_kernel
-def _unlike_share(_: Struct, networks: Array, best: Array) -> float:
-    unlike, size = 0.0, 1e-300
+def _diversity(_: Struct, networks: Array, best: Array) -> float:
+    difference, size = 0.0, 1e-300
     for network in networks:
         for place in range(FIRST_NODE, len(best)):
-            unlike += abs(network[place] - best[place])
+            difference += abs(network[place] - best[place])
             size += abs(network[place]) + abs(best[place])
-    return unlike / size
+    return difference / size
 
 
 @dataclass(frozen=True, eq=False)
 class Networks(Space):
+    """The space of feed-forward networks up to a given number of hidden nodes."""
+
     inputs: int
     hidden: int
     outputs: int
@@ -175,7 +179,7 @@ class Networks(Space):
         return Routine(_sample, data)
 
     def diversity(self) -> Routine:
-        return Routine(_unlike_share, Struct())
+        return Routine(_diversity, Struct())
 
     def from_values(self, values: Sequence[float]) -> Array:
         return np.array(values, self.dtype)

@@ -13,6 +13,8 @@ from evorun.settings import Count
 
 
 class RuleCode(Encoding):
+    """Encodes a classifier or a policy as an ordered list of rules."""
+
     max_rules: Annotated[Count, Field(le=1000)] | None
 
     def suited_to(self, problem: Problem) -> Self:
@@ -23,7 +25,7 @@ class RuleCode(Encoding):
     def model_problem(self, problem: Problem) -> Problem:
         if not isinstance(problem, LearningTask):
             return problem.model_copy(update={"max_rules": self.max_rules})
-        if not (classes := problem.examples.schema.classes):
+        if not (classes := problem.examples.columns.classes):
             raise IncompatibleError("encoding=rules needs classes, not a numeric target.")
         rows = problem.examples.mixed
         lists = RuleLists.over(rows.inputs, rows.targets, len(classes), self.max_rules or 1)

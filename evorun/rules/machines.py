@@ -17,6 +17,8 @@ FIRST_STATES = 5
 
 
 class Symbols(Struct):
+    """The size of a machine's alphabet, for compiled code."""
+
     count: int
 
 
@@ -42,6 +44,8 @@ def _sample(symbols: Symbols, rng: Stream, genome: Array) -> None:
 
 @dataclass(frozen=True, eq=False)
 class Machines(Space):
+    """The space of Mealy machines up to a given number of states."""
+
     symbols: int
 
     kind = "machine"

@@ -8,11 +8,13 @@ from evorun.rules.space import COUNT, DEFAULT, LABEL, bounds_of, rules_of
 
 
 class RowSets(Struct):
+    """A bitmap index: for each input and level, the rows that reach that level."""
+
     tops: Array
     # Row starts[i] + n has the rows whose input i is on level n or above.
     at_least: Array
     starts: Array
-    everyone: Array
+    all_rows: Array
     rows: int
 
 
@@ -32,7 +34,7 @@ def row_sets(levels: Array, tops: Array) -> RowSets:
         tops=tops,
         at_least=np.array(sets),
         starts=np.cumsum(np.r_[0, tops + 1]),
-        everyone=_words(np.ones(len(levels), bool)),
+        all_rows=_words(np.ones(len(levels), bool)),
         rows=len(levels),
     )
 
@@ -64,7 +66,9 @@ def count_both(one: Array, other: Array) -> int:
     return count
 
 
-class Sorter(Struct):
+class Matcher(Struct):
+    """The scratch buffers for applying a rule list to all rows."""
+
     sets: RowSets
     # By class: the rows that the last rule list gave it.
     given: Array
@@ -72,26 +76,24 @@ class Sorter(Struct):
     matched: Array
 
 
-def sorter_for(sets: RowSets, classes: int) -> Sorter:
-    given, (left, matched) = (
-        np.zeros((classes, len(sets.everyone)), np.uint64),
-        np.zeros((2, len(sets.everyone)), np.uint64),
-    )
-    return Sorter(sets=sets, given=given, left=left, matched=matched)
+def matcher_for(sets: RowSets, classes: int) -> Matcher:
+    given = np.zeros((classes, len(sets.all_rows)), np.uint64)
+    left, matched = np.zeros((2, len(sets.all_rows)), np.uint64)
+    return Matcher(sets=sets, given=given, left=left, matched=matched)
 
 
 @kernel
-def sort_rows(sorter: Sorter, genome: Array) -> None:
-    rules, left, matched = rules_of(genome, len(sorter.sets.tops)), sorter.left, sorter.matched
-    sorter.given.fill(0)
+def classify_rows(matcher: Matcher, genome: Array) -> None:
+    rules, left, matched = rules_of(genome, len(matcher.sets.tops)), matcher.left, matcher.matched
+    matcher.given.fill(0)
     for word in range(len(left)):
-        left[word] = sorter.sets.everyone[word]
+        left[word] = matcher.sets.all_rows[word]
     for at in range(genome[COUNT]):
         lows, highs = bounds_of(rules[at])
-        match(sorter.sets, lows, highs, left, matched)
-        given = sorter.given[rules[at, LABEL]]
+        match(matcher.sets, lows, highs, left, matched)
+        given = matcher.given[rules[at, LABEL]]
         for word in range(len(left)):
             given[word] |= matched[word]
             left[word] ^= matched[word]
     for word in range(len(left)):
-        sorter.given[genome[DEFAULT], word] |= left[word]
+        matcher.given[genome[DEFAULT], word] |= left[word]

@@ -13,6 +13,8 @@ from evorun.settings import Real, Settings
 
 
 class Condition(Settings):
+    """An interval in which one input must lie."""
+
     input: str
     above: Real | None = None
     at_most: Real | None = None
@@ -21,11 +23,11 @@ class Condition(Settings):
         low, high = (-np.inf if self.above is None else self.above), self.at_most
         return np.asarray((values > low) & (values <= (np.inf if high is None else high)))
 
-    def text(self, schema: ModelColumns) -> str:
-        feature = schema.features[schema.names.index(self.input)]
+    def text(self, columns: ModelColumns) -> str:
+        feature = columns.features[columns.names.index(self.input)]
         if feature.category is not None:
             return f"{feature.column} is {'not ' * (self.above is None)}{feature.category}"
-        if schema.logical:
+        if columns.logical:
             return f"{self.input} = {int(self.above is not None)}"
         low, high = (None if v is None else text_of(v) for v in (self.above, self.at_most))
         if high is None:
@@ -34,18 +36,22 @@ class Condition(Settings):
 
 
 class Rule(Settings):
+    """The class that is predicted where all the conditions hold."""
+
     conditions: list[Condition]
     label: str
 
 
 class RuleModel(Model):
+    """A decision list as a saved model. The first rule that matches decides."""
+
     kind: Literal["rules"] = "rules"
     # The last has no conditions.
     rules: list[Rule]
 
     @classmethod
-    def of(cls, genome: Array, space: RuleLists, schema: ModelColumns) -> "RuleModel":
-        classes, rules = schema.classes or [], []
+    def of(cls, genome: Array, space: RuleLists, columns: ModelColumns) -> "RuleModel":
+        classes, rules = columns.classes or [], []
         for rule in rules_of(genome, len(space.cuts))[: genome[COUNT]]:
             conditions = [
                 Condition(
@@ -54,13 +60,13 @@ class RuleModel(Model):
                     at_most=cuts[high] if high < len(cuts) else None,
                 )
                 for name, cuts, low, high in zip(
-                    schema.names, space.cuts, *bounds_of(rule), strict=True
+                    columns.names, space.cuts, *bounds_of(rule), strict=True
                 )
                 if low > 0 or high < len(cuts)
             ]
             rules.append(Rule(conditions=conditions, label=classes[rule[LABEL]]))
         return cls(
-            table=schema, rules=[*rules, Rule(conditions=[], label=classes[genome[DEFAULT]])]
+            table=columns, rules=[*rules, Rule(conditions=[], label=classes[genome[DEFAULT]])]
         )
 
     def genome(self, space: RuleLists) -> Array:

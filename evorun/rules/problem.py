@@ -13,13 +13,13 @@ from evorun.learning.columns import ModelColumns
 from evorun.learning.examples import Rows
 from evorun.learning.model_problem import SIZE_CLASSES, ModelProblem, size_class_of
 from evorun.rules.matching import (
+    Matcher,
     RowSets,
-    Sorter,
     class_sets,
+    classify_rows,
     count_both,
+    matcher_for,
     row_sets,
-    sort_rows,
-    sorter_for,
 )
 from evorun.rules.model import RuleModel
 from evorun.rules.space import Cases, RuleLists, levels_of, rule_lists_of, size_of
@@ -30,7 +30,7 @@ ROWS_PER_SIZE = 0.1
 
 class _Scorer(Struct):
     cases: Cases
-    sorter: Sorter
+    matcher: Matcher
     right: Array
     # The size adds to the errors, or multiplies them.
     added: float
@@ -40,11 +40,11 @@ class _Scorer(Struct):
 @kernel
 def _score(scorer: _Scorer, batch: Population, start: int, stop: int) -> None:
     for member in range(start, stop):
-        sort_rows(scorer.sorter, batch.genomes[member])
-        wrong, size = scorer.sorter.sets.rows, size_of(scorer.cases, batch.genomes[member])
+        classify_rows(scorer.matcher, batch.genomes[member])
+        wrong, size = scorer.matcher.sets.rows, size_of(scorer.cases, batch.genomes[member])
         for label in range(len(scorer.right)):
-            wrong -= count_both(scorer.sorter.given[label], scorer.right[label])
-        error = (wrong + scorer.added * size) / scorer.sorter.sets.rows
+            wrong -= count_both(scorer.matcher.given[label], scorer.right[label])
+        error = (wrong + scorer.added * size) / scorer.matcher.sets.rows
         batch.costs[member, 0] = error * (1.0 + size) ** scorer.power
 
 
@@ -57,14 +57,16 @@ def rules_solution(model: RuleModel) -> list[Any]:
     return [rule.model_dump(exclude_none=True) for rule in model.rules]
 
 
-def rules_point(solution: Any, space: RuleLists, schema: ModelColumns) -> Array:
+def rules_point(solution: Any, space: RuleLists, columns: ModelColumns) -> Array:
     try:
-        return RuleModel(table=schema, rules=solution).genome(space)
+        return RuleModel(table=columns, rules=solution).genome(space)
     except ValidationError as error:
         raise ValueError("it is not a list of rules") from error
 
 
 class RuleTask(ModelProblem):
+    """A classification task whose model is a rule list."""
+
     lists: Any
 
     @property
@@ -80,7 +82,7 @@ class RuleTask(ModelProblem):
         return self._sets(self.examples.train)
 
     @cached_property
-    def _judging(self) -> tuple[RowSets, Array]:
+    def _selection(self) -> tuple[RowSets, Array]:
         return (
             self._sets(self.examples.validation)
             if len(self.examples.validation)
@@ -88,9 +90,9 @@ class RuleTask(ModelProblem):
         )
 
     def _scorer(self, sets: RowSets, right: Array, added: float, power: float) -> Routine:
-        sorter = sorter_for(sets, self.space.classes)
+        matcher = matcher_for(sets, self.space.classes)
         scorer = _Scorer(
-            cases=self.space.cases, sorter=sorter, right=right, added=added, power=power
+            cases=self.space.cases, matcher=matcher, right=right, added=added, power=power
         )
         return Routine(_score, scorer)
 
@@ -98,7 +100,7 @@ class RuleTask(ModelProblem):
         return self._scorer(*self._training, ROWS_PER_SIZE, 0.0)
 
     def confirmation(self) -> Confirmation:
-        final = self._scorer(*self._judging, 0.0, self.task.size_power)
+        final = self._scorer(*self._selection, 0.0, self.task.size_power)
         return Confirmation(final, Routine(rule_size_class, self.space.cases), SIZE_CLASSES)
 
     @property
@@ -106,13 +108,13 @@ class RuleTask(ModelProblem):
         return min(500_000, max(20_000, 10**10 // len(self.examples.train)))
 
     def model(self, point: Array) -> RuleModel:
-        return RuleModel.of(point, self.space, self.examples.schema)
+        return RuleModel.of(point, self.space, self.examples.columns)
 
     def solution(self, point: Array) -> list[Any]:
         return rules_solution(self.model(point))
 
     def point(self, solution: Any) -> Array:
-        return rules_point(solution, self.space, self.examples.schema)
+        return rules_point(solution, self.space, self.examples.columns)
 
     def details(self, point: Array) -> dict[str, Any]:
         return {"in_short": "; ".join(self.model(point).lines())}

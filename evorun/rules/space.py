@@ -114,6 +114,8 @@ def size_of(cases: Cases, genome: Array) -> int:
 
 @dataclass(frozen=True, eq=False)
 class RuleLists(Space):
+    """The space of ordered rule lists over discretised inputs."""
+
     cuts: tuple[Array, ...]
     classes: int
     inputs: Array

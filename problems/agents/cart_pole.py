@@ -13,7 +13,13 @@ from evorun.engine.interfaces import Space
 from evorun.learning.task import Models
 from evorun.neuro.model import Network
 from evorun.neuro.problem import NETWORK_FILE, NetworkProblem
-from evorun.neuro.propagation import Circuit, circuit_for, forward, outputs_of, wire
+from evorun.neuro.propagation import (
+    SparseNetwork,
+    forward,
+    load_network,
+    outputs_of,
+    sparse_network_for,
+)
 from evorun.records.files import csv_text, read_record
 from evorun.settings import Count
 
@@ -31,19 +37,19 @@ RECORDED_STEPS = 1000
 
 
 class _Cart(Struct):
-    circuit: Circuit
+    net: SparseNetwork
     steps: int
     state: Array
-    # For Runge-Kutta: a trial state, and the four slopes.
+    # For Runge-Kutta: a trial state, and the four derivatives.
     trial: Array
-    slopes: Array
+    derivatives: Array
     inputs: Array
     # The first steps' states and forces.
     record: Array
 
 
 @kernel
-def fill_slopes(state: Array, force: float, slopes: Array) -> None:
+def fill_derivatives(state: Array, force: float, derivatives: Array) -> None:
     mass = CART_MASS
     for pole in range(len(state) // 2 - 1):
         angle, turn = state[2 + 2 * pole], state[3 + 2 * pole]
@@ -52,32 +58,38 @@ def fill_slopes(state: Array, force: float, slopes: Array) -> None:
         force += MASSES[pole] * (HALF_LENGTHS[pole] * turn**2 * sine + 0.75 * cosine * torque)
         mass += MASSES[pole] * (1.0 - 0.75 * cosine**2)
         # Kept here until the cart's acceleration is known.
-        slopes[2 + 2 * pole], slopes[3 + 2 * pole] = cosine, torque
-    slopes[0], slopes[1] = state[1], force / mass
+        derivatives[2 + 2 * pole], derivatives[3 + 2 * pole] = cosine, torque
+    derivatives[0], derivatives[1] = state[1], force / mass
     for pole in range(len(state) // 2 - 1):
-        cosine, torque = slopes[2 + 2 * pole], slopes[3 + 2 * pole]
-        slopes[2 + 2 * pole] = state[3 + 2 * pole]
-        slopes[3 + 2 * pole] = -0.75 * (slopes[1] * cosine + torque) / HALF_LENGTHS[pole]
+        cosine, torque = derivatives[2 + 2 * pole], derivatives[3 + 2 * pole]
+        derivatives[2 + 2 * pole] = state[3 + 2 * pole]
+        derivatives[3 + 2 * pole] = -0.75 * (derivatives[1] * cosine + torque) / HALF_LENGTHS[pole]
 
 
 @inline
 def _tick(cart: _Cart, force: float) -> None:
-    state, slopes = cart.state, cart.slopes
-    fill_slopes(state, force, slopes[0])
+    state, derivatives = cart.state, cart.derivatives
+    fill_derivatives(state, force, derivatives[0])
     for stage, share in enumerate((0.5, 0.5, 1.0)):
         for part in range(len(state)):
-            cart.trial[part] = state[part] + share * TICK * slopes[stage, part]
-        fill_slopes(cart.trial, force, slopes[stage + 1])
+            cart.trial[part] = state[part] + share * TICK * derivatives[stage, part]
+        fill_derivatives(cart.trial, force, derivatives[stage + 1])
     for part in range(len(state)):
         state[part] += (
-            TICK / 6 * (slopes[0, part] + 2 * (slopes[1, part] + slopes[2, part]) + slopes[3, part])
+            TICK
+            / 6
+            * (
+                derivatives[0, part]
+                + 2 * (derivatives[1, part] + derivatives[2, part])
+                + derivatives[3, part]
+            )
         )
 
 
 @kernel
 def _balance(cart: _Cart, network: Array) -> float:
     state = cart.state
-    wire(cart.circuit, network)
+    load_network(cart.net, network)
     state.fill(0.0)
     state[2] = FIRST_TILT
     for step in range(cart.steps):
@@ -85,8 +97,8 @@ def _balance(cart: _Cart, network: Array) -> float:
             cart.inputs[part, 0] = cart.record[min(step, RECORDED_STEPS), part] = (
                 state[part] / SCALES[part]
             )
-        forward(cart.circuit, cart.inputs)
-        force = cart.record[min(step, RECORDED_STEPS), -1] = FORCE * outputs_of(cart.circuit)[0, 0]
+        forward(cart.net, cart.inputs)
+        force = cart.record[min(step, RECORDED_STEPS), -1] = FORCE * outputs_of(cart.net)[0, 0]
         for _ in range(TICKS_A_STEP):
             _tick(cart, force)
         if not (
@@ -97,10 +109,14 @@ def _balance(cart: _Cart, network: Array) -> float:
 
 
 class Controllers(Models):
+    """Stands in until an encoding says what kind of network is sought."""
+
     kind = "controllers"
 
 
 class CartPole(NetworkProblem):
+    """Single or double pole balancing, with velocities among the inputs."""
+
     poles: Literal[1, 2]
     steps: Annotated[Count, Field(le=10**7)]
 
@@ -135,11 +151,11 @@ class CartPole(NetworkProblem):
     def score(self) -> Routine:
         state, trial, *_ = np.zeros((2, self._parts))
         cart = _Cart(
-            circuit=circuit_for(self.networks, 1, np.float64),
+            net=sparse_network_for(self.networks, 1, np.float64),
             steps=self.steps,
             state=state,
             trial=trial,
-            slopes=np.zeros((4, self._parts)),
+            derivatives=np.zeros((4, self._parts)),
             inputs=np.zeros((self._parts, 1)),
             record=np.zeros((RECORDED_STEPS + 1, self._parts + 1)),
         )

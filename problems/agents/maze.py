@@ -12,9 +12,9 @@ from evorun.engine.interfaces import Problem
 from evorun.engine.random import has_bit
 from evorun.errors import InputError
 from evorun.inputs.solutions import saved_solution
-from evorun.learning.columns import ModelColumns, plain_schema
+from evorun.learning.columns import ModelColumns, plain_columns
 from evorun.records.files import csv_text
-from evorun.rules.matching import Sorter, row_sets, sort_rows, sorter_for
+from evorun.rules.matching import Matcher, classify_rows, matcher_for, row_sets
 from evorun.rules.model import RuleModel
 from evorun.rules.problem import rules_point, rules_solution
 from evorun.rules.space import RuleLists
@@ -36,28 +36,30 @@ WALL, FOOD, EMPTY = "#F."
 GOAL, MAX_STEPS, MAX_SIDE = -1, 50, 60
 
 
-class _Walker(Struct):
-    sorter: Sorter
+class _Agent(Struct):
+    matcher: Matcher
     moves: Array
     actions: Array
 
 
 @kernel
-def _mean_steps(walker: _Walker, genome: Array) -> float:
-    sort_rows(walker.sorter, genome)
-    for cell, action in np.ndindex(walker.moves.shape):
-        if has_bit(walker.sorter.given[action, cell // 64], cell % 64):
-            walker.actions[cell] = action
+def _mean_steps(agent: _Agent, genome: Array) -> float:
+    classify_rows(agent.matcher, genome)
+    for cell, action in np.ndindex(agent.moves.shape):
+        if has_bit(agent.matcher.given[action, cell // 64], cell % 64):
+            agent.actions[cell] = action
     total = 0
-    for start in range(len(walker.moves)):
+    for start in range(len(agent.moves)):
         cell, steps = start, 0
         while cell != GOAL and steps < MAX_STEPS:
-            cell, steps = walker.moves[cell, walker.actions[cell]], steps + 1
+            cell, steps = agent.moves[cell, agent.actions[cell]], steps + 1
         total += steps
-    return total / len(walker.moves)
+    return total / len(agent.moves)
 
 
 class Maze(Problem):
+    """A grid maze in which a rule list must reach food in the fewest steps."""
+
     layout: Annotated[list[Annotated[str, Field(max_length=MAX_SIDE)]], Field(max_length=MAX_SIDE)]
     # The encoding's.
     max_rules: int = Field(1, exclude=True)
@@ -85,9 +87,9 @@ class Maze(Problem):
         return senses, np.ascontiguousarray(np.where(grid[around] == WALL, stays, numbers[around]))
 
     @property
-    def _schema(self) -> ModelColumns:
+    def _columns(self) -> ModelColumns:
         names = [f"{thing}_{way}" for thing in ("wall", "food") for way in STEPS]
-        return plain_schema(names, "go", classes=list(STEPS), logical=True)
+        return plain_columns(names, "go", classes=list(STEPS), logical=True)
 
     @property
     def space(self) -> RuleLists:
@@ -115,19 +117,20 @@ class Maze(Problem):
 
     def score(self) -> Routine:
         cases, moves = self.space.cases, self._world[1]
-        sorter = sorter_for(row_sets(cases.levels, cases.tops), len(STEPS))
+        matcher = matcher_for(row_sets(cases.levels, cases.tops), len(STEPS))
         return Routine(
-            _mean_steps, _Walker(sorter=sorter, moves=moves, actions=np.zeros(len(moves), np.int64))
+            _mean_steps,
+            _Agent(matcher=matcher, moves=moves, actions=np.zeros(len(moves), np.int64)),
         )
 
     def _model(self, point: Array) -> RuleModel:
-        return RuleModel.of(point, self.space, self._schema)
+        return RuleModel.of(point, self.space, self._columns)
 
     def solution(self, point: Array) -> list[Any]:
         return rules_solution(self._model(point))
 
     def point(self, solution: Any) -> Array:
-        return rules_point(solution, self.space, self._schema)
+        return rules_point(solution, self.space, self._columns)
 
     def starting_solutions(self, path: Path) -> list[tuple[int, Any]]:
         return saved_solution(path)

@@ -45,6 +45,8 @@ def _error_rate(text: _Text, genome: Array) -> float:
 
 
 class Sequence(TableOptions, Problem):
+    """Prediction of each next symbol of a sequence by a finite-state machine."""
+
     pattern: str
     periods: Count
     file: InputFile | None

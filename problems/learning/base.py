@@ -74,12 +74,14 @@ class TableReader(TableOptions):
 
         if not (path := folder.best / MODEL_FILE).is_file():
             return self
-        schema, own = read_model(path).table, self.model_copy()
-        vars(own)["_recorded"] = schema if schema.types is None else None
+        columns, own = read_model(path).table, self.model_copy()
+        vars(own)["_recorded"] = columns if columns.types is None else None
         return own
 
 
 class PicturedTask(LearningTask):
+    """A learning task with the standard pictures of its fit."""
+
     @classmethod
     def pictures(cls, best: Path) -> dict[str, "Figure"]:
         from evorun.problems.learning.pictures import draw_all  # Imports matplotlib.

@@ -12,7 +12,7 @@ from evorun.gp.evaluation.scoring import outputs_of
 from evorun.gp.parsing import CONSTANTS, names_in, parse
 from evorun.gp.primitives import OUTPUT
 from evorun.gp.vocabulary import definitions_of
-from evorun.learning.columns import plain_schema
+from evorun.learning.columns import plain_columns
 from evorun.learning.examples import Rows
 from evorun.learning.task import Data
 from evorun.settings import Count, NonNegative, Real, Whole
@@ -22,6 +22,8 @@ USUAL_RANGE = [-1.0, 1.0]
 
 
 class Formula(PicturedTask):
+    """Symbolic regression on rows that are drawn from a known expression."""
+
     expression: str
     ranges: Range | dict[str, Range] | None
     rows: Count
@@ -67,4 +69,4 @@ class Formula(PicturedTask):
         train, validation, test = (rows[p] for p in split_rows(np.arange(self.rows), self.split))
         check_varies(train.targets, "problem.expression")
         target = "y" if "y" not in ranges else "value"
-        return Data(plain_schema(list(ranges), target), train, validation, test)
+        return Data(plain_columns(list(ranges), target), train, validation, test)

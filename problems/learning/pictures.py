@@ -27,8 +27,8 @@ def _axes(height: float = 4.2, width: float = WIDTH) -> tuple[Figure, Any]:
 
 def _fit(model: Model, fit: Any) -> Figure:
     figure, axes = _axes()
-    schema, target = model.table, clipped(model.table.target)
-    against_input = len(schema.features) == 1
+    columns, target = model.table, clipped(model.table.target)
+    against_input = len(columns.features) == 1
     x, y = ("input_1", "target") if against_input else ("target", "prediction")
     for split, rows in fit.groupby("split", sort=False):
         axes.plot(rows[x], rows[y], ".", color=SPLIT_COLOURS[split], ms=4, alpha=0.6, label=split)
@@ -37,7 +37,7 @@ def _fit(model: Model, fit: Any) -> Figure:
     axes.plot(line, curve, "0.2", linewidth=1, label="model" if against_input else "perfect")
     low, high = fit["target"].min(), fit["target"].max()
     axes.set_ylim(low - 0.15 * (high - low), high + 0.15 * (high - low))
-    axes.set_xlabel(clipped(schema.names[0]) if against_input else target)
+    axes.set_xlabel(clipped(columns.names[0]) if against_input else target)
     axes.set_ylabel(target if against_input else "prediction")
     figure.legend(loc="outside upper center", ncols=4)
     return figure
@@ -128,13 +128,13 @@ def _front(front: Any) -> Figure:
 
 def draw_all(best: Path) -> dict[str, Figure]:
     model, fit = read_model(best / MODEL_FILE), pd.read_csv(best / FIT_FILE)
-    schema = model.table
-    if not schema.classes:
-        figures = {"forecast": _forecast(model, fit)} if schema.lags else {"fit": _fit(model, fit)}
-    elif len(schema.features) == 2 and len(schema.classes) <= MAX_NAMED_CLASSES:
-        figures = {"boundary": _boundary(model, fit, schema.classes)}
+    columns = model.table
+    if not columns.classes:
+        figures = {"forecast": _forecast(model, fit)} if columns.lags else {"fit": _fit(model, fit)}
+    elif len(columns.features) == 2 and len(columns.classes) <= MAX_NAMED_CLASSES:
+        figures = {"boundary": _boundary(model, fit, columns.classes)}
     else:
-        figures = {"confusion": _confusion(fit, schema.classes)}
+        figures = {"confusion": _confusion(fit, columns.classes)}
     if (best / FRONT_FILE).exists():
         figures["front"] = _front(pd.read_csv(best / FRONT_FILE))
     return figures | model.drawings()

@@ -7,7 +7,7 @@ from evorun.problems.learning.base import PicturedTask
 from pydantic import Field, field_validator
 
 from evorun.compiled import Array
-from evorun.learning.columns import plain_schema
+from evorun.learning.columns import plain_columns
 from evorun.learning.examples import Rows
 from evorun.learning.task import Data
 from evorun.settings import Count
@@ -25,17 +25,21 @@ def _cases(bits: int) -> Array:
 
 
 def _data(names: list[str], train: Rows, test: Rows | None = None, logical: bool = True) -> Data:
-    schema = plain_schema(names, "label", classes=["0", "1"], logical=logical)
-    return Data(schema, train, train[:0], test or train[:0])
+    columns = plain_columns(names, "label", classes=["0", "1"], logical=logical)
+    return Data(columns, train, train[:0], test or train[:0])
 
 
 class Puzzle(PicturedTask):
+    """A classification benchmark on which an error of 0 can be reached."""
+
     @property
     def best_possible(self) -> float:
         return 0.0
 
 
 class Parity(Puzzle):
+    """The even or odd parity of a number of bits."""
+
     bits: Annotated[Count, Field(le=MAX_BITS_IN_FULL)]
     even: bool
 
@@ -49,6 +53,8 @@ class Parity(Puzzle):
 
 
 class Multiplexer(Puzzle):
+    """The Boolean multiplexer: the output is the data bit that the address bits select."""
+
     bits: Count
 
     usual_functions = "and or not if"

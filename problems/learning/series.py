@@ -38,15 +38,19 @@ def _lags(value: Any) -> Any:
 
 
 class Source(NamedTuple):
+    """A series as it was read or computed, before it is cut into lagged rows."""
+
     timeline: Timeline
     # All but the lags and their features.
-    schema: ModelColumns
+    columns: ModelColumns
     notes: Sequence[str] = ()
     # A sentence on its gaps, if it has any.
     gaps: str = ""
 
 
 class Forecast(PicturedTask):
+    """Forecasting of a series from its own lagged values."""
+
     lags: Annotated[list[Lag], Field(min_length=1, max_length=MAX_LAGS), BeforeValidator(_lags)]
     step: Annotated[Count, Field(le=10**6)]
     horizons: Annotated[
@@ -96,13 +100,15 @@ class Forecast(PicturedTask):
         )
         check_varies(train.targets, "The series")
         fill = np.median(train.targets)
-        features = [Feature(column=f"{source.schema.target}_{lag}", fill=fill) for lag in self.lags]
+        features = [
+            Feature(column=f"{source.columns.target}_{lag}", fill=fill) for lag in self.lags
+        ]
         shape = {"features": features, "lags": self.lags, "step": self.step}
         notes = list(source.notes)
         if source.gaps:
             used = sum(map(len, self._origins))
             notes.append(f"{source.gaps} No window spans one, which leaves {used:,} windows.")
-        return Data(source.schema.model_copy(update=shape), train, validation, test, notes)
+        return Data(source.columns.model_copy(update=shape), train, validation, test, notes)
 
     def _iterated(self, predict: Predictor, origins: Array, horizon: int) -> Array:
         """Each forecast is fed back as an input to the next."""
@@ -126,12 +132,14 @@ class Forecast(PicturedTask):
                 origins = origins[~np.isnan(timeline.at(origins, offset))]
             if len(origins):
                 forecasts = self._iterated(predict, origins, horizon)
-                scores = measures(self.data.schema, forecasts, timeline.at(origins, horizon))
+                scores = measures(self.data.columns, forecasts, timeline.at(origins, horizon))
                 found[f"test_nrmse_{horizon}"] = scores["nrmse"]
         return found
 
 
 class Series(TableReader, Forecast):
+    """Forecasting of a column of the user's table."""
+
     time: str | None
     gaps: Omissible[bool] = None
 
@@ -177,7 +185,7 @@ class Series(TableReader, Forecast):
         by = f"the order of '{', '.join(axis.names)}'" if axis else "the file's order"
         steps = f", at steps of {spacing}" if spacing else ""
         notes.append(f"The series is '{name}', in {by}{steps}.")
-        schema = self.recorded or ModelColumns(
+        columns = self.recorded or ModelColumns(
             features=[],
             target=name if table.has_header else "x",
             columns=[each if each != name or table.has_header else "x" for each in table.cells],
@@ -185,27 +193,29 @@ class Series(TableReader, Forecast):
             time=axis.names if axis else [],
             spacing=spacing,
         )
-        return Source(timeline, schema, notes, gap_note(timeline, table.lines[order]))
+        return Source(timeline, columns, notes, gap_note(timeline, table.lines[order]))
 
 
 def mackey_glass(length: int, delay: int) -> Array:
     """dx/dt = 0.2 x(t - delay) / (1 + x(t - delay)^10) - 0.1 x, by Runge-Kutta with step 1."""
     past = [0.0] * delay + [1.2]
 
-    def slope(now: float, then: float) -> float:
+    def derivative(now: float, then: float) -> float:
         return 0.2 * then / (1 + then**10) - 0.1 * now
 
     for time in range(length - 1):
         # The past is known only at whole times, so it is interpolated between them.
         now, before, after = past[-1], past[time], past[time + 1] if time >= delay else 0.0
-        first = slope(now, before)
-        second = slope(now + first / 2, (before + after) / 2)
-        third = slope(now + second / 2, (before + after) / 2)
-        past.append(now + (first + 2 * second + 2 * third + slope(now + third, after)) / 6)
+        first = derivative(now, before)
+        second = derivative(now + first / 2, (before + after) / 2)
+        third = derivative(now + second / 2, (before + after) / 2)
+        past.append(now + (first + 2 * second + 2 * third + derivative(now + third, after)) / 6)
     return np.array(past[delay:])
 
 
 class MackeyGlass(Forecast):
+    """Forecasting of the chaotic Mackey-Glass series."""
+
     delay: Annotated[Count, Field(le=10_000)]
     start: Lag
 

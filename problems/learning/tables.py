@@ -60,6 +60,8 @@ class _Inputs:
 
 
 class TableTask(TableReader, PicturedTask):
+    """Regression on the user's table, and the base of classification."""
+
     ignore: Columns
     split: Split
     shuffle: bool
@@ -125,28 +127,28 @@ class TableTask(TableReader, PicturedTask):
             )
         return inputs
 
-    def _rows(self, schema: ModelColumns, columns: dict[str, Column], target: Column) -> Rows:
+    def _rows(self, columns: ModelColumns, cells: dict[str, Column], target: Column) -> Rows:
         targets = target.values
-        if schema.classes is not None:
+        if columns.classes is not None:
             # A class that no training row has can only be got wrong.
-            targets = np.maximum(label_places(targets, schema.classes), -1).astype(float)
-        values = {name: column.values for name, column in columns.items()}
-        return Rows(schema.inputs(values, len(targets)), targets)
+            targets = np.maximum(label_places(targets, columns.classes), -1).astype(float)
+        values = {name: column.values for name, column in cells.items()}
+        return Rows(columns.inputs(values, len(targets)), targets)
 
-    def _test_rows(self, schema: ModelColumns, usual: ColumnType, notes: list[str]) -> Rows:
+    def _test_rows(self, columns: ModelColumns, usual: ColumnType, notes: list[str]) -> Rows:
         assert self.test_file
-        types = schema.input_types | {schema.target: usual}
+        types = columns.input_types | {columns.target: usual}
         # problem.sheet is for problem.file.
         options = TableOptions(header=self.header, types=self.types)
-        table = read_for(self.test_file, schema, list(types), options)
+        table = read_for(self.test_file, columns, list(types), options)
         table.refuse_totals()
-        name_columns(table, schema, has_target=True)
-        columns = input_columns(options.apply_to(table, strict=False), types, "problem.test_file")
-        target = columns.pop(schema.target)
+        name_columns(table, columns, has_target=True)
+        cells = input_columns(options.apply_to(table, strict=False), types, "problem.test_file")
+        target = cells.pop(columns.target)
         notes.append(f"The test rows are the {(~target.missing).sum():,} of {self.test_file.name}.")
-        filled = cell_notes(schema, columns, ~target.missing)
+        filled = cell_notes(columns, cells, ~target.missing)
         notes += [f"In {self.test_file.name}: {note}" for note in filled]
-        return self._rows(schema, columns, target)[~target.missing]
+        return self._rows(columns, cells, target)[~target.missing]
 
     def _split(self, rows: Array) -> list[Array]:
         if self.shuffle:
@@ -163,41 +165,43 @@ class TableTask(TableReader, PicturedTask):
         target = self._target(table, table.find(wanted, "problem.target"))
         check_filled(table, target)
         parts = self._split(np.flatnonzero(~target.missing))
-        if schema := self.recorded:
-            inputs = _Inputs(input_columns(table, schema.input_types, "problem.file"))
+        if columns := self.recorded:
+            inputs = _Inputs(input_columns(table, columns.input_types, "problem.file"))
         else:
             inputs = self._inputs(table, target.name, parts[0])
-            schema = ModelColumns(
+            columns = ModelColumns(
                 features=inputs.features,
                 target=target.name,
                 classes=self._classes(target, np.r_[parts[0], parts[1]]),
                 columns=list(table.cells),
                 types=inputs.types,
             )
-        check_size(len(table.lines), len(schema.features))
+        check_size(len(table.lines), len(columns.features))
         notes = table.notes([*inputs.columns.values(), target], inputs.left_out)
         # The file's text would double the memory from here on.
         del table
-        rows = self._rows(schema, inputs.columns, target)
+        rows = self._rows(columns, inputs.columns, target)
         train, validation, test = (rows[part] for part in parts)
         check_varies(train.targets, f"'{target.name}'")
-        notes += _row_notes(schema, target, parts)
-        notes += cell_notes(schema, inputs.columns, ~target.missing)
+        notes += _row_notes(columns, target, parts)
+        notes += cell_notes(columns, inputs.columns, ~target.missing)
         if self.test_file:
-            usual = target.type.model_copy(update={"labels": schema.classes})
-            test = self._test_rows(schema, usual, notes)
-        return Data(schema, train, validation, test, notes)
+            usual = target.type.model_copy(update={"labels": columns.classes})
+            test = self._test_rows(columns, usual, notes)
+        return Data(columns, train, validation, test, notes)
 
 
-def _row_notes(schema: ModelColumns, target: Column, parts: list[Array]) -> list[str]:
+def _row_notes(columns: ModelColumns, target: Column, parts: list[Array]) -> list[str]:
     train, validation, test = map(len, parts)
     note = f"The target is '{target.name}': {counted(train, 'row')} train, {validation:,} validate"
     note += f" and {test:,} test."
     if unlabelled := int(target.missing.sum()):
         note += f" Dropped: {counted(unlabelled, 'row')} with no '{target.name}'."
-    timed = [feature.name for feature in schema.features if feature.measure]
+    timed = [feature.name for feature in columns.features if feature.measure]
     return [note, *([f"Inputs made from times: {listed(timed)}."] if timed else [])]
 
 
 class Classification(TableTask):
+    """Classification on the user's table."""
+
     classifies = True

@@ -23,7 +23,7 @@ def test_gaps_and_categories_are_settled_by_the_training_rows(tmp_path):
         f"problem=regression problem.file={tmp_path}/t problem.ignore=ID "
         "problem.split=[3,1,1] problem.shuffle=false"
     )
-    assert data.schema.names == ["n", "kind=oak"]
+    assert data.columns.names == ["n", "kind=oak"]
     assert [rows.inputs.tolist() for rows in data.splits.values()] == [
         [[1, 1], [3, 1], [5, 0]],
         [[100, 0]],

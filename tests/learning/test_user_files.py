@@ -33,7 +33,7 @@ def test_genotypes_stay_apart(evorun, chance):
     saved(genotype=np.array(["aa", "Aa", "AA"])[dose], feed=feed, weight=50 * dose + feed)
     assert "told apart by letter case" in evorun(f"problem=regression {QUICK}").out
     assert summary("run")["metrics"]["test_r2"] == pytest.approx(1)
-    classes = task_of("problem=classification problem.file=t.csv problem.target=1").data.schema
+    classes = task_of("problem=classification problem.file=t.csv problem.target=1").data.columns
     assert sorted(classes.classes) == ["AA", "Aa", "aa"]
 
 
@@ -60,10 +60,10 @@ def test_times_give_elapsed_time_and_the_cycles_that_they_span(evorun):
     days = pd.date_range("2020-01-04", periods=800)
     saved(day=days, y=np.arange(800))
     data = task_of("problem=regression problem.file=t.csv problem.shuffle=false").data
-    assert data.schema.names == ["day_days", "day_sin_week", "day_cos_week", "day_weekend"]
+    assert data.columns.names == ["day_days", "day_sin_week", "day_cos_week", "day_weekend"]
     assert data.train.inputs[:3, [0, 3]].tolist() == [[0, 1], [1, 1], [2, 0]]
     np.testing.assert_allclose(data.train.inputs[:9, 1:3], data.train.inputs[7:16, 1:3])
-    names = task_of("problem=regression problem.file=t.csv").data.schema.names
+    names = task_of("problem=regression problem.file=t.csv").data.columns.names
     assert names[-2:] == ["day_sin_year", "day_cos_year"]
 
 
@@ -84,8 +84,8 @@ def test_row_numbers_and_identifiers_are_no_inputs_unless_declared(evorun, chanc
     ref = [f"QX {n}" if n % 9 == 0 else n for n in chance.permutation(60) + 1000]
     saved(lauf=range(1, 61), ref=ref, a=chance.random(60), won=[0] * 30 + [1] * 30)
     words = "problem=classification problem.file=t.csv"
-    assert task_of(words).data.schema.names == ["a"]
-    assert task_of(f"{words} problem.types.lauf=number").data.schema.names == ["lauf", "a"]
+    assert task_of(words).data.columns.names == ["a"]
+    assert task_of(f"{words} problem.types.lauf=number").data.columns.names == ["lauf", "a"]
     shown = evorun(f"{words} --dry-run").out
     assert "60 rows below the header in line 1" in shown
     assert "Left out: lauf (row numbers); ref (identifiers)." in shown

@@ -4,14 +4,14 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from evorun.problems.agents.cart_pole import fill_slopes
+from evorun.problems.agents.cart_pole import fill_derivatives
 from hypothesis import given
 from hypothesis import strategies as st
 
 from evorun.algorithms.genetic.dpe import zoom
 from evorun.encodings.bit_codes import read_code, write_code
 from evorun.engine.search import Search
-from evorun.neuro.algorithms.neat_operators import add_node, distance, inherit, mutate
+from evorun.neuro.algorithms.neat_operators import add_node, compatibility_distance, cross, mutate
 from evorun.neuro.encodings.structure import rewritten
 from evorun.neuro.encodings.whole import ENABLED, READER, SOURCE, WEIGHT, genes_of
 from evorun.neuro.local_rule import local_change
@@ -159,9 +159,9 @@ def test_neat_by_hand():
     add_node(state.settings.mutator, one, 1)
     assert genes_of(one)[:, [WEIGHT, ENABLED]].tolist() == [[1, 1], [1, 1], [2, 0], [3, 1], [2, 1]]
     assert sources_of(planned, one) == [[0], [1, 2]]
-    assert distance(one, other, 0.4) == pytest.approx(2 + 0.4 * 1)
+    assert compatibility_distance(one, other, 0.4) == pytest.approx(2 + 0.4 * 1)
     add_node(state.settings.mutator, other, 1)
-    assert distance(one, other, 0.0) == 0
+    assert compatibility_distance(one, other, 0.0) == 0
 
 
 @given(st.integers(0, 999))
@@ -174,7 +174,7 @@ def test_link_genes_stay_sorted_and_lead_upwards(seed):
     one, other = state.batch.genomes[:2]
     for _ in range(40):
         mutate(state.settings.mutator, state.rng, one)
-        inherit(state.rng, one, other)
+        cross(state.rng, one, other)
         one, other = other, one
     ends = list(map(tuple, genes_of(one)[:, [READER, SOURCE]]))
     assert ends == sorted(set(ends))
@@ -191,13 +191,13 @@ def test_neat_solves_xor_quickly_and_balances_two_poles():
 
 
 def test_the_cart_follows_barto_sutton_and_anderson():
-    angle, turn, force, slopes = 0.2, 0.7, 3.0, np.zeros(4)
-    fill_slopes(np.array([0, 0, angle, turn]), force, slopes)
+    angle, turn, force, derivatives = 0.2, 0.7, 3.0, np.zeros(4)
+    fill_derivatives(np.array([0, 0, angle, turn]), force, derivatives)
     push = (force + 0.05 * turn**2 * np.sin(angle)) / 1.1
     swing = (9.8 * np.sin(angle) - np.cos(angle) * push) / (
         0.5 * (4 / 3 - 0.1 * np.cos(angle) ** 2 / 1.1)
     )
-    assert slopes == pytest.approx(
+    assert derivatives == pytest.approx(
         [0, push - 0.05 * swing * np.cos(angle) / 1.1, turn, swing], rel=1e-3
     )
 

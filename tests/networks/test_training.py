@@ -5,20 +5,13 @@ from evorun.engine.population import copy_population
 from evorun.engine.random import seeded_stream
 from evorun.engine.search import Search
 from evorun.neuro import training as trainers
-from evorun.neuro.algorithms.epnet import (
-    ADDITION,
-    ANNEALING,
-    CHOOSING,
-    LINK_DELETION,
-    NODE_DELETION,
-    TRAINING,
-    draw_rank,
-)
+from evorun.neuro.algorithms.epnet import draw_rank
 from evorun.neuro.algorithms.epnet_mutations import UPDATE_RATE, anneal, measure_importance
+from evorun.neuro.algorithms.epnet_state import Stage
 from evorun.neuro.editing import delete_node, split_node
 from evorun.neuro.ensembles import recursive_least_squares
 from evorun.neuro.model import Network
-from evorun.neuro.propagation import circuit_for, propagate_errors, total_error, wire
+from evorun.neuro.propagation import load_network, propagate_errors, sparse_network_for, total_error
 from evorun.neuro.scaling import scaled_blocks
 from evorun.neuro.scoring import network_outputs
 from evorun.neuro.space import (
@@ -73,15 +66,15 @@ def test_the_gradient_matches_differences():
     problem, row = random_network()
     nodes_of(problem.space.shape, row)[:3, ACTIVATION] = LOGISTIC, RELU, IDENTITY
     rows = scaled_blocks(problem.examples, problem.examples.train, float)
-    wire(circuit := circuit_for(problem.space, rows.inputs.shape[2], float), row)
-    propagate_errors(circuit, rows, 0, 0.0)
-    trainers.add_gradient(circuit, gradient := np.zeros(circuit.links))
-    for link in range(circuit.links):
+    load_network(net := sparse_network_for(problem.space, rows.inputs.shape[2], float), row)
+    propagate_errors(net, rows, 0, 0.0)
+    trainers.add_gradient(net, gradient := np.zeros(net.links))
+    for link in range(net.links):
         errors = []
         for step in (1e-6, -2e-6):
-            circuit.weights[link] += step
-            errors.append(total_error(circuit, rows))
-        circuit.weights[link] += 1e-6
+            net.weights[link] += step
+            errors.append(total_error(net, rows))
+        net.weights[link] += 1e-6
         assert -2 * gradient[link] == pytest.approx((errors[0] - errors[1]) / 2e-6, abs=1e-4)
 
 
@@ -126,14 +119,14 @@ def test_importance_by_its_formula_and_annealing_never_worsens():
     )
     problem, state = planned.problem, Search(planned, 0).state
     row = problem.point({"nodes": [{"activation": "identity", "bias": 0, "weights": [(0, 0.5)]}]})
-    measure_importance(state.surgeon, row)
-    (a, b), (y,) = state.surgeon.rows.inputs[0, :, :40], state.surgeon.rows.targets[0, :, :40]
+    measure_importance(state.mutator, row)
+    (a, b), (y,) = state.mutator.rows.inputs[0, :, :40], state.mutator.rows.targets[0, :, :40]
     for column, weight, source in ((2, 0.5, a), (3, 0, b)):
         asked = weight + UPDATE_RATE * (y - 0.5 * a) * source
         expected = abs(asked.sum()) / np.sqrt(((asked - asked.mean()) ** 2).sum())
-        assert state.surgeon.sums[-1, column] == pytest.approx(expected, rel=1e-4)
+        assert state.mutator.importance[-1, column] == pytest.approx(expected, rel=1e-4)
     before = problem.metrics(row)["train_nrmse"]
-    anneal(state.surgeon, state.rng, row)
+    anneal(state.mutator, state.rng, row)
     assert problem.metrics(row)["train_nrmse"] < before
 
 
@@ -144,32 +137,58 @@ def test_ranks_are_drawn_in_proportion():
     )
 
 
-def test_epnet_tries_its_mutations_in_order():
-    planned = experiment(
-        f"{HOUSES} algorithm.population=3 algorithm.epochs=1 encoding.initial_hidden=[3,3]"
-    )
-    method, state = planned.algorithm, Search(planned, 0).state
+def epnet_at_selection(words):
+    """Three trained members with the costs 1, 2 and 3, all marked as failures."""
+    planned = experiment(f"{HOUSES} algorithm.population=3 algorithm.epochs=1 {words}")
+    state = Search(planned, 0).state
     set_scores(state.batch, [1.0, 2.0, 3.0])
     copy_population(state.batch, state.population)
-    state.step, steps = CHOOSING, []
-    for costs in ([9.0], [9.0], [9.0], [8.0, 7.0]):
-        method.ask(state)
-        steps.append(
-            (
-                state.step,
-                count_parts(planned.problem.space.shape, state.batch.genomes[state.batch.size - 1])[
-                    0
-                ],
-            )
-        )
-        set_scores(state.batch, costs)
-        method.tell(state)
-    assert steps == [(ANNEALING, 3), (NODE_DELETION, 2), (LINK_DELETION, 3), (ADDITION, 4)]
+    state.stage = Stage.SELECTION
+    return planned.algorithm, state
+
+
+def offered(method, state, costs):
+    """One step: its stage, and the hidden nodes of its last offspring."""
+    method.ask(state)
+    stage, offspring = state.stage, state.batch.genomes[state.batch.size - 1]
+    assert state.batch.size == len(costs)
+    set_scores(state.batch, costs)
+    method.tell(state)
+    return stage, count_parts(state.mutator.net.shape, offspring)[0]
+
+
+def test_epnet_tries_its_mutations_in_order():
+    method, state = epnet_at_selection("encoding.initial_hidden=[3,3]")
+    assert [offered(method, state, costs) for costs in ([9.0], [9.0], [9.0], [8.0, 7.0])] == [
+        (Stage.ANNEALING, 3),
+        (Stage.NODE_DELETION, 2),
+        (Stage.CONNECTION_DELETION, 3),
+        (Stage.ADDITION, 4),
+    ]
     assert state.population.costs[:, 0].tolist() == [1, 2, 7]
     assert (state.log.node_splits_accepted, state.log.connection_additions_accepted) == (1, 0)
     state.succeeded = True
-    method.ask(state)
-    assert state.step == TRAINING
+    assert offered(method, state, [9.0])[0] == Stage.FURTHER_TRAINING
+    assert (state.population.costs[state.parent, 0], state.succeeded[state.parent]) == (9, False)
+
+
+def test_epnet_skips_the_mutations_that_cannot_be_applied():
+    # The last hidden node is never deleted, and a full network has no room to grow.
+    method, state = epnet_at_selection(
+        "encoding.initial_hidden=[1,1] encoding.max_hidden=1 encoding.density=1"
+    )
+    assert [offered(method, state, [9.0])[0] for _ in range(3)] == [
+        Stage.ANNEALING,
+        Stage.CONNECTION_DELETION,
+        Stage.FURTHER_TRAINING,
+    ]
+
+
+def test_the_final_training_stays_out_of_the_population():
+    method, state = epnet_at_selection("")
+    state.evaluations = state.final_training_at
+    assert offered(method, state, [0.5])[0] == Stage.FINAL_TRAINING
+    assert (state.population.costs[:, 0].tolist(), state.stage) == ([1, 2, 3], Stage.SELECTION)
 
 
 def test_recursive_least_squares_is_ridge_regression_towards_equal_shares():

@@ -8,7 +8,7 @@ from evorun.compiled.blockwise import aligned_zeros
 from evorun.engine.scoring import score_points
 from evorun.gp import primitives as op
 from evorun.gp.code import SIZE, nodes_of, program_of
-from evorun.gp.evaluation.derivatives import pass_back
+from evorun.gp.evaluation.derivatives import chain_rule
 from evorun.gp.evaluation.graph import add_program, assign_slots, graph_for
 from evorun.gp.evaluation.operations import compute
 from evorun.gp.evaluation.scoring import outputs_of
@@ -16,7 +16,7 @@ from evorun.gp.export.model import ProgramModel
 from evorun.gp.export.printing import formula_text
 from evorun.gp.export.simplifying import simplified
 from evorun.gp.parsing import parse
-from evorun.learning.columns import plain_schema
+from evorun.learning.columns import plain_columns
 from tests.helpers import experiment, task_for
 
 EVERY_FUNCTION = f"problem.functions=[{','.join(op.OPERATIONS)}]"
@@ -49,7 +49,7 @@ def test_exported_code_computes_what_the_engine_does_even_where_undefined(name):
     arity, call = op.ARITY[op.OPERATIONS[name]], name.capitalize()
     inputs = np.array(np.meshgrid(AWKWARD[:-1], AWKWARD[:-1], [3.0])).reshape(3, -1).T
     formula = f"{call}({', '.join(['log(x)', 'y', 'z'][:arity])})"
-    model = ProgramModel(table=plain_schema(list("xyz"), "t"), formula=formula)
+    model = ProgramModel(table=plain_columns(list("xyz"), "t"), formula=formula)
     np.testing.assert_allclose(exported(model, inputs), model.predict(inputs), rtol=1e-14)
 
 
@@ -66,7 +66,7 @@ def test_float32_follows_float64(name):
 
 
 @pytest.mark.parametrize("operation", [each for each in op.PRIMITIVES if each <= op.IF])
-def test_slopes_match_differences(operation):
+def test_derivatives_match_differences(operation):
     operands = np.random.default_rng(1).uniform(0.1, 0.9, (3, 32))
 
     def result(rows):
@@ -76,10 +76,12 @@ def test_slopes_match_differences(operation):
         return values[0]
 
     for which in range(op.ARITY[operation]):
-        step, slope = 1e-6 * (np.arange(3) == which)[:, None], np.zeros(32)
-        pass_back(operation, which, np.ones(32), result(operands), operands[0], operands[1], slope)
+        step, derivative = 1e-6 * (np.arange(3) == which)[:, None], np.zeros(32)
+        chain_rule(
+            operation, which, np.ones(32), result(operands), operands[0], operands[1], derivative
+        )
         expected = (result(operands + step) - result(operands - step)) / 2e-6
-        np.testing.assert_allclose(slope, expected, atol=1e-6)
+        np.testing.assert_allclose(derivative, expected, atol=1e-6)
 
 
 def test_a_subtree_is_held_once_and_slots_are_used_again():
@@ -131,7 +133,7 @@ def test_text_gives_the_same_nodes_and_the_exports_the_same_values():
     )
     problem, points = random_programs(words, 150)
     inputs, checked = problem.examples.validation.inputs[:20], 0
-    symbols = [sympy.Symbol(name) for name in problem.examples.schema.names]
+    symbols = [sympy.Symbol(name) for name in problem.examples.columns.names]
     for point in points:
         again = problem.point(problem.solution(point))
         values = outputs_of(point, inputs, 1)[:, 0]

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scipy.stats import chisquare
 
 from evorun.engine.search import Search
-from evorun.gp.algorithms.fitting import fit, left_out_misfit, load, rescale
+from evorun.gp.algorithms.fitting import fit, leave_one_out_error, load, rescale
 from evorun.gp.algorithms.simplifier import simplify
 from evorun.gp.genomes.tree_grammar import symbol_of
 from tests.helpers import experiment, finish, searched, summary, table, task_for
@@ -201,38 +201,40 @@ def test_tree_schemata_are_counted(evorun, tmp_path):
 
 
 @pytest.fixture(scope="module")
-def bench():
+def memetic():
     planned = experiment(
         "problem=formula problem.expression=3*exp(0.7*x)-2 "
         "problem.noise=0.01 problem.rows=50 problem.split=[1]"
     )
-    return planned, Search(planned, 0).state.brood.shops[0]
+    return planned, Search(planned, 0).state.breeder.workspaces[0]
 
 
-def test_scaling_and_fitting_reach_least_squares(bench):
+def test_scaling_and_fitting_reach_least_squares(memetic):
     from scipy.optimize import curve_fit
 
-    planned, shop = bench
+    planned, workspace = memetic
     rows, tree = planned.problem.examples.train, tree_for(planned, "0 + 1*exp(1.5*x)")
     x, y = rows.inputs[:, 0], rows.targets
-    load(shop.fitter, tree, shop.tidier.fixed)
-    misfit = rescale(shop.fitter, tree)
+    load(workspace.fitter, tree, workspace.simplifier.fixed)
+    error = rescale(workspace.fitter, tree)
     assert tree[[4, 2]].view(float) == pytest.approx(np.polyfit(np.exp(1.5 * x), y, 1), rel=1e-4)
-    fit(shop.fitter, tree, misfit, 30, np.inf)
+    fit(workspace.fitter, tree, error, 30, np.inf)
     best, _ = curve_fit(lambda x, a, b, c: a + b * np.exp(c * x), x, y, [-2, 3, 0.7])
     assert tree[[2, 4, 7]].view(float) == pytest.approx(best, rel=5e-3)
 
 
-def test_the_left_out_error_is_that_of_leaving_each_row_out(bench):
-    planned, shop = bench
+def test_the_left_out_error_is_that_of_leaving_each_row_out(memetic):
+    planned, workspace = memetic
     rows, tree = planned.problem.examples.train, tree_for(planned, "0 + 1*x")
     x, y = rows.inputs[:, 0], rows.targets
-    load(shop.fitter, tree, shop.tidier.fixed)
-    rescale(shop.fitter, tree)
+    load(workspace.fitter, tree, workspace.simplifier.fixed)
+    rescale(workspace.fitter, tree)
     misses = [
         np.polyval(np.polyfit(np.delete(x, i), np.delete(y, i), 1), x[i]) - y[i] for i in range(50)
     ]
-    assert left_out_misfit(shop.fitter) == pytest.approx(np.sum(np.square(misses)), rel=1e-3)
+    assert leave_one_out_error(workspace.fitter) == pytest.approx(
+        np.sum(np.square(misses)), rel=1e-3
+    )
 
 
 @pytest.mark.parametrize(
@@ -244,9 +246,9 @@ def test_the_left_out_error_is_that_of_leaving_each_row_out(bench):
         ("1 - x", "(sub 1.0 x)"),
     ],
 )
-def test_rewriting(bench, text, short):
-    planned, shop = bench
-    simplify(shop.tidier, tree := tree_for(planned, text), 1)
+def test_rewriting(memetic, text, short):
+    planned, workspace = memetic
+    simplify(workspace.simplifier, tree := tree_for(planned, text), 1)
     assert planned.encoding.genome_space(planned.problem.space).texts(tree) == [short]
 
 

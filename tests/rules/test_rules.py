@@ -10,11 +10,11 @@ from evorun.engine.scoring import score_point
 from evorun.errors import InputError
 from evorun.inputs.symbols import read_symbols
 from evorun.rules.algorithms.classifiers import (
-    Niche,
+    ClassifierSet,
     classifiers_for,
     predict,
-    reinforce,
-    subsume_niche,
+    subsume_action_set,
+    update_set,
 )
 from evorun.rules.machines import NEXT, START, STATES, table_of
 from evorun.rules.space import COUNT, bounds_of, cuts_of, rules_of
@@ -27,28 +27,28 @@ def two_classifiers():
     pool = classifiers_for(10, 2, 0, 0.2, 10.0)
     pool.numerosity[:2], pool.experience[:2], pool.fitness[:2] = (1, 3), 50, (0.5, 0.25)
     pool.prediction[:2], pool.error[:2], pool.top = (1000, 500), (5, 100), 2
-    return pool, Niche(slots=np.array([0, 1, 0]), size=2)
+    return pool, ClassifierSet(slots=np.array([0, 1, 0]), size=2)
 
 
 def test_one_update_by_hand():
-    pool, niche = two_classifiers()
-    predict(pool, niche, payoffs := np.zeros(2), np.zeros(2))
+    pool, action_set = two_classifiers()
+    predict(pool, action_set, payoffs := np.zeros(2), np.zeros(2))
     assert payoffs == pytest.approx([625 / 0.75, -1])
-    reinforce(pool, niche, 1000.0)
+    update_set(pool, action_set, 1000.0)
     assert pool.prediction[:2].tolist() == [1000, 600]
     assert pool.error[:2] == pytest.approx([4, 160])
     inaccurate = 3 * 0.1 / 16**5
     assert pool.fitness[:2] == pytest.approx(
         [0.4 + 0.2 / (1 + inaccurate), 0.2 + 0.2 * inaccurate / (1 + inaccurate)]
     )
-    assert pool.niche_size[:2] == pytest.approx(0.8)
+    assert pool.action_set_size[:2] == pytest.approx(0.8)
 
 
 def test_an_accurate_general_classifier_subsumes():
-    pool, niche = two_classifiers()
+    pool, action_set = two_classifiers()
     pool.highs[:, :2], pool.lows[0, 1] = 1, 1
-    subsume_niche(pool, niche)
-    assert (pool.numerosity[:2].tolist(), niche.size) == ([4, 0], 1)
+    subsume_action_set(pool, action_set)
+    assert (pool.numerosity[:2].tolist(), action_set.size) == ([4, 0], 1)
 
 
 def test_cuts_are_round_and_lie_between_values():

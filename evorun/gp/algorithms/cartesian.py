@@ -21,10 +21,12 @@ from evorun.gp.genomes.forms import Form
 from evorun.operators.roles import Mutation
 from evorun.settings import Count, PopulationSize, Whole
 
-FAIR_GAIN = 0.02
+LEAST_GAIN = 0.02
 
 
-class DriftState(AlgorithmState):
+class CartesianState(AlgorithmState):
+    """The one parent, its mutation, and how long the search has been stagnant."""
+
     mutate: Routine
     rate: float
     sample: Routine
@@ -32,16 +34,18 @@ class DriftState(AlgorithmState):
     restart_after: int
     steps: int = 0
     record: float = np.inf
-    idle_evaluations: int = 0
+    stagnant_evaluations: int = 0
 
 
 class CartesianGP(Algorithm):
+    """Cartesian genetic programming (CGP), by a (1+λ) strategy with restarts."""
+
     children: PopulationSize
     steps_per_generation: Count
     restart_after: Whole | None
 
     def fitted_to(self, space: Space) -> Self:
-        # A circuit crosses long plateaus, where a formula only tunes a wrong shape.
+        # Boolean circuits cross long plateaus, while a stagnant formula has the wrong shape.
         packed = isinstance(space, Form) and space.programs.vocabulary.packed
         return self.with_defaults(restart_after=300_000 if packed else 10_000)
 
@@ -61,9 +65,9 @@ class CartesianGP(Algorithm):
     def members(self) -> int:
         return 1
 
-    def init(self, task: Task) -> DriftState:
+    def init(self, task: Task) -> CartesianState:
         mutation: Mutation = task.operators["mutation"]
-        return DriftState(
+        return CartesianState(
             rng=task.rng,
             batch=task.starting_batch(self.children),
             population=task.population(1),
@@ -76,10 +80,14 @@ class CartesianGP(Algorithm):
 
     @staticmethod
     @kernel
-    def ask(state: DriftState) -> None:
-        if 0 < state.restart_after <= state.idle_evaluations:
+    def ask(state: CartesianState) -> None:
+        if 0 < state.restart_after <= state.stagnant_evaluations:
             draw_members(state.sample, state.rng, state.batch, 0)
-            state.population.violations[0], state.record, state.idle_evaluations = np.inf, np.inf, 0
+            state.population.violations[0], state.record, state.stagnant_evaluations = (
+                np.inf,
+                np.inf,
+                0,
+            )
         elif state.population.size:
             for child in range(state.batch.size):
                 copy_genes(state.population.genomes[0], state.batch.genomes[child])
@@ -87,11 +95,11 @@ class CartesianGP(Algorithm):
 
     @staticmethod
     @kernel
-    def tell(state: DriftState) -> int:
+    def tell(state: CartesianState) -> int:
         batch, parent, best = state.batch, state.population, best_member(state.batch)
-        state.idle_evaluations += batch.size
-        if batch.costs[best, 0] < state.record - FAIR_GAIN * abs(batch.costs[best, 0]):
-            state.record, state.idle_evaluations = batch.costs[best, 0], 0
+        state.stagnant_evaluations += batch.size
+        if batch.costs[best, 0] < state.record - LEAST_GAIN * abs(batch.costs[best, 0]):
+            state.record, state.stagnant_evaluations = batch.costs[best, 0], 0
         if not is_better(parent, 0, batch, best):
             copy_member(batch, best, parent, 0)
         parent.size, state.steps = 1, state.steps + 1

@@ -19,7 +19,7 @@ from evorun.gp.algorithms.fitting import (
     linearise,
     values_at,
 )
-from evorun.gp.algorithms.simplifier import Tidier
+from evorun.gp.algorithms.simplifier import Simplifier
 from evorun.gp.code import constant_word
 from evorun.gp.genomes.tree_grammar import ROOT, Outline, splice, symbol_of
 from evorun.learning.least_squares import add_dots, dot, factorise, forward_substitute
@@ -32,34 +32,34 @@ LARGEST_TERM = 7
 
 
 @kernel
-def _gain(tidier: Tidier, fitter: Fitter, at: int, form: int, term: Array) -> float:
-    slope = fitter.slopes[fitter.slope_slots[fitter.lowering.nodes[at]]]
-    column, own = fitter.slopes[MAX_CONSTANTS], values_at(fitter, at)
+def _gain(simplifier: Simplifier, fitter: Fitter, at: int, form: int, term: Array) -> float:
+    derivative = fitter.adjoints[fitter.adjoint_slots[fitter.lowering.nodes[at]]]
+    column, own = fitter.adjoints[MAX_CONSTANTS], values_at(fitter, at)
     rows = range(len(column))
     if form == PLUS:
         for i in rows:
-            column[i] = slope[i] * term[i]
+            column[i] = derivative[i] * term[i]
     elif form == PLUS_INVERSE:
         for i in rows:
-            column[i] = slope[i] / term[i]
+            column[i] = derivative[i] / term[i]
     elif form == TIMES_POWER:
         for i in rows:
-            column[i] = slope[i] * own[i] * log(term[i])
+            column[i] = derivative[i] * own[i] * log(term[i])
     else:
         for i in rows:
-            column[i] = slope[i] * own[i] * term[i]
+            column[i] = derivative[i] * own[i] * term[i]
     length = dot(column, column)
     if not 0.0 < length < np.inf:
         return 0.0
-    tidier.column.fill(0.0)
-    add_dots(column, fitter.slopes, fitter.equations.numbers[: fitter.count], tidier.column)
-    novel = length - forward_substitute(fitter.equations, tidier.column)
+    simplifier.column.fill(0.0)
+    add_dots(column, fitter.adjoints, fitter.equations.numbers[: fitter.count], simplifier.column)
+    novel = length - forward_substitute(fitter.equations, simplifier.column)
     return dot(column, fitter.residuals) ** 2 / (max(novel, 0.0) + 1e-5 * length)
 
 
 @inline
-def _write(tidier: Tidier, tree: Array, at: int, form: int, term: Array) -> None:
-    symbols, nodes, added = tidier.symbols, tidier.spare, 3 + (form == TIMES_EXPONENTIAL)
+def _write(simplifier: Simplifier, tree: Array, at: int, form: int, term: Array) -> None:
+    symbols, nodes, added = simplifier.symbols, simplifier.spare, 3 + (form == TIMES_EXPONENTIAL)
     nodes[0] = symbols[op.ADD if form in (PLUS, PLUS_INVERSE) else op.MUL]
     nodes[1], nodes[2] = symbols[NEEDS[form]], symbols[op.MUL]
     start = added - (form == TIMES_POWER)
@@ -70,7 +70,7 @@ def _write(tidier: Tidier, tree: Array, at: int, form: int, term: Array) -> None
 
 @kernel
 def extend(
-    tidier: Tidier,
+    simplifier: Simplifier,
     fitter: Fitter,
     rng: Stream,
     tree: Array,
@@ -82,7 +82,7 @@ def extend(
     linearise(fitter, True)
     if not factorise(fitter.equations, 1e-6, RIDGE):
         return
-    returns, best, choice = tidier.grammar.returns, 0.0, (0, 0, 0, 0)
+    returns, best, choice = simplifier.grammar.returns, 0.0, (0, 0, 0, 0)
     for _ in range(tries):
         at, form = CORE + below(rng, tree[0] - CORE + 1), FORMS[below(rng, len(FORMS))]
         start, variable = CORE + below(rng, tree[0] - CORE + 1), below(rng, len(variables))
@@ -90,10 +90,10 @@ def extend(
         if uniform(rng) < 0.5 or not 1 < size <= LARGEST_TERM or returns[symbol_of(tree[start])]:
             start, size = 0, 1
         added = 3 + (form == TIMES_EXPONENTIAL) + size
-        fitting = outline.sizes[ROOT] + added <= tidier.grammar.max_size
-        if fitting and tidier.symbols[NEEDS[form]] and not returns[symbol_of(tree[at])]:
+        fitting = outline.sizes[ROOT] + added <= simplifier.grammar.max_size
+        if fitting and simplifier.symbols[NEEDS[form]] and not returns[symbol_of(tree[at])]:
             term = values_at(fitter, start) if start else fitter.values[variable]
-            gain = _gain(tidier, fitter, at, form, term) / added
+            gain = _gain(simplifier, fitter, at, form, term) / added
             if gain > best:
                 best, choice = gain, (at, form, start, variable)
     at, form, start, variable = choice
@@ -103,4 +103,4 @@ def extend(
             if start
             else variables[variable : variable + 1]
         )
-        _write(tidier, tree, at, form, nodes)
+        _write(simplifier, tree, at, form, nodes)

@@ -11,12 +11,12 @@ from evorun.gp.code import (
     FIRST,
     constant_of,
     constant_word,
+    has_overflowed,
     is_constant,
-    is_void,
     operand,
     operation_of,
 )
-from evorun.gp.evaluation.derivatives import pass_back
+from evorun.gp.evaluation.derivatives import chain_rule
 from evorun.gp.evaluation.operations import compute
 from evorun.gp.genomes.tree_code import Lowering, emit_tree
 from evorun.gp.primitives import ARITY, DIV, OUTPUT, VARIABLE
@@ -42,6 +42,8 @@ LEAST_FREE_SHARE = np.float32(0.03)
 
 
 class Fitter(Struct):
+    """One tree on a tape, with the buffers for its values, derivatives and normal equations."""
+
     lowering: Lowering
     tape: Array
     root: int = 0
@@ -54,10 +56,10 @@ class Fitter(Struct):
     values: Array
     inputs: int
     slots: Array
-    # The output's slope in each node. The free constants come first.
-    slopes: Array
-    slope_slots: Array
-    # By node: whether it depends on a free constant, and whether it has its slope yet.
+    # The output's derivative with respect to each node. The free constants come first.
+    adjoints: Array
+    adjoint_slots: Array
+    # By node: whether it depends on a free constant, and whether it has its adjoint yet.
     moving: Array
     reached: Array
     # The free constants: their places in the tree, and their values before a trial step.
@@ -85,8 +87,8 @@ def fitter_for(lowering: Lowering, rows: Blocks, length: int, hinged: bool) -> F
         values=values,
         inputs=len(inputs),
         slots=np.zeros(length, np.int64),
-        slopes=aligned_zeros((MAX_CONSTANTS + length, inputs.shape[1]), dtype),
-        slope_slots=np.zeros(length, np.int64),
+        adjoints=aligned_zeros((MAX_CONSTANTS + length, inputs.shape[1]), dtype),
+        adjoint_slots=np.zeros(length, np.int64),
         moving=np.zeros(length, bool),
         reached=np.zeros(length, bool),
         free=np.zeros(MAX_CONSTANTS, np.int64),
@@ -108,14 +110,14 @@ def set_constant(fitter: Fitter, tree: Array, at: int, value: float) -> None:
 
 
 @summing_kernel
-def _misfit(fitter: Fitter) -> float:
+def _squared_error(fitter: Fitter) -> float:
     outputs, residuals = fitter.values[fitter.slots[fitter.root]], fitter.residuals
     for row in range(len(residuals)):
         residuals[row] = fitter.weights[row] * (fitter.targets[row] - outputs[row])
     for row in range(len(residuals) if fitter.hinged else 0):
         residuals[row] *= outputs[row] * fitter.targets[row] < 1
-    misfit = dot(residuals, residuals)
-    return misfit if misfit < np.inf else np.inf
+    error = dot(residuals, residuals)
+    return error if error < np.inf else np.inf
 
 
 @kernel
@@ -128,7 +130,7 @@ def forward(fitter: Fitter, first: int, everything: bool) -> float:
             fields = 0 if is_constant(word) else word
             a, b, c = operand(fields, 0), operand(fields, 1), operand(fields, 2)
             compute(fitter.values, word, slots[place], slots[a], slots[b], slots[c])
-    return _misfit(fitter)
+    return _squared_error(fitter)
 
 
 @kernel
@@ -137,16 +139,16 @@ def load(fitter: Fitter, tree: Array, fixed: Array) -> float:
     tape, moving = fitter.tape, fitter.moving
     tape[END], fitter.count = FIRST, 0
     fitter.root = emit_tree(fitter.lowering, tree, tape)
-    if is_void(tape):
+    if has_overflowed(tape):
         return np.inf
     for place in range(FIRST, tape[END]):
         is_input = operation_of(tape[place]) == VARIABLE
         fitter.slots[place] = operand(tape[place], 0) if is_input else fitter.inputs + place
-        fitter.slope_slots[place], moving[place] = MAX_CONSTANTS + place, False
+        fitter.adjoint_slots[place], moving[place] = MAX_CONSTANTS + place, False
     for at in range(1, tree[0] + 1):
         if is_constant(tree[at]) and not fixed[at] and fitter.count < MAX_CONSTANTS:
             place, fitter.free[fitter.count] = fitter.lowering.nodes[at], at
-            fitter.slope_slots[place], moving[place] = fitter.count, True
+            fitter.adjoint_slots[place], moving[place] = fitter.count, True
             fitter.count += 1
     for place in range(FIRST, tape[END]):
         for which in range(ARITY[operation_of(tape[place])]):
@@ -174,29 +176,29 @@ def rescale(fitter: Fitter, tree: Array) -> float:
 
 @kernel
 def linearise(fitter: Fitter, everywhere: bool) -> None:
-    """Find the slopes, in reverse mode, and the normal equations of the free constants."""
-    tape, values, slopes, reached = fitter.tape, fitter.values, fitter.slopes, fitter.reached
-    slots, slope_slots, spare = fitter.slots, fitter.slope_slots, slopes[MAX_CONSTANTS]
+    """Reverse-mode differentiation, and then the normal equations of the free constants."""
+    tape, values, adjoints, reached = fitter.tape, fitter.values, fitter.adjoints, fitter.reached
+    slots, adjoint_slots, spare = fitter.slots, fitter.adjoint_slots, adjoints[MAX_CONSTANTS]
     reached[: tape[END]].fill(False)
-    reached[fitter.root], seed = True, slopes[slope_slots[fitter.root]]
+    reached[fitter.root], seed = True, adjoints[adjoint_slots[fitter.root]]
     for row in range(len(seed)):
         seed[row] = fitter.weights[row] * ((fitter.residuals[row] != 0) | (not fitter.hinged))
     for place in range(tape[END] - 1, FIRST - 1, -1):
-        word, above = tape[place], slopes[slope_slots[place]]
+        word, above = tape[place], adjoints[adjoint_slots[place]]
         if not reached[place] and (everywhere or fitter.moving[place]):
             above.fill(0)
         for which in range(ARITY[operation_of(word)] if operation_of(word) > OUTPUT else 0):
             node = operand(word, which)
             if everywhere or fitter.moving[node]:
                 a, b = values[slots[operand(word, 0)]], values[slots[operand(word, 1)]]
-                total = slopes[slope_slots[node]]
+                total = adjoints[adjoint_slots[node]]
                 below = spare if reached[node] else total
-                pass_back(operation_of(word), which, above, values[slots[place]], a, b, below)
+                chain_rule(operation_of(word), which, above, values[slots[place]], a, b, below)
                 for row in range(len(total) if reached[node] else 0):
                     total[row] += spare[row]
                 reached[node] = True
     clear(fitter.equations, fitter.count)
-    add_rows(fitter.equations, slopes, fitter.residuals)
+    add_rows(fitter.equations, adjoints, fitter.residuals)
 
 
 @inline
@@ -207,10 +209,10 @@ def _step(fitter: Fitter, tree: Array, share: float) -> None:
 
 
 @kernel
-def fit(fitter: Fitter, tree: Array, misfit: float, iterations: int, hope: float) -> float:
-    """The loaded tree's new error. It gives up once even a linear model cannot reach `hope`."""
+def fit(fitter: Fitter, tree: Array, error: float, iterations: int, error_to_reach: float) -> float:
+    """The loaded tree's new error. It stops once a linear model misses `error_to_reach`."""
     damping = FIRST_DAMPING
-    for _ in range(iterations if misfit < np.inf else 0):
+    for _ in range(iterations if error < np.inf else 0):
         linearise(fitter, False)
         for number in range(fitter.count):
             fitter.before[number] = constant_of(tree[fitter.free[number]])
@@ -218,18 +220,19 @@ def fit(fitter: Fitter, tree: Array, misfit: float, iterations: int, hope: float
         for trial in range(TRIALS):
             if factorise(fitter.equations, damping, RIDGE):
                 promised = solve(fitter.equations)
-                if trial == 0 and (promised < LEAST_GAIN * misfit or misfit - promised > hope):
-                    return misfit
+                is_futile = promised < LEAST_GAIN * error or error - promised > error_to_reach
+                if trial == 0 and is_futile:
+                    return error
                 _step(fitter, tree, 1.0)
                 found = forward(fitter, FIRST, False)
-                if found < misfit:
+                if found < error:
                     break
             damping = max(30.0 * damping, FIRST_DAMPING)
-        if not found < misfit:
+        if not found < error:
             _step(fitter, tree, 0.0)
             return forward(fitter, FIRST, False)
-        misfit, damping = found, damping / 30.0
-    return misfit
+        error, damping = found, damping / 30.0
+    return error
 
 
 @kernel
@@ -246,7 +249,7 @@ def has_pole(fitter: Fitter) -> bool:
 
 
 @summing_kernel
-def left_out_misfit(fitter: Fitter) -> float:
+def leave_one_out_error(fitter: Fitter) -> float:
     """The squared error if each row were left out of the fit (Allen 1974), to first order.
 
     It exposes a constant that serves only a row or two.
@@ -254,16 +257,14 @@ def left_out_misfit(fitter: Fitter) -> float:
     linearise(fitter, False)
     if not factorise(fitter.equations, 1e-5, RIDGE):
         return np.inf
-    slopes, factor, free_share = (
-        fitter.slopes,
-        fitter.equations.factor,
-        fitter.slopes[MAX_CONSTANTS],
-    )
+    adjoints = fitter.adjoints
+    factor = fitter.equations.factor
+    free_share = fitter.adjoints[MAX_CONSTANTS]
     free_share.fill(1)
     for number in range(fitter.count):
-        own = slopes[number]
+        own = adjoints[number]
         for earlier in range(number):
-            other, weight = slopes[earlier], np.float32(factor[number, earlier])
+            other, weight = adjoints[earlier], np.float32(factor[number, earlier])
             for row in range(len(own)):
                 own[row] -= weight * other[row]
         weight = np.float32(1.0 / factor[number, number])

@@ -18,7 +18,7 @@ from evorun.algorithms.genetic.breeding import (
     make_children,
 )
 from evorun.algorithms.genetic.ga import GeneticAlgorithm
-from evorun.compiled import Array, Routine, State, Struct, inline, kernel
+from evorun.compiled import Array, Routine, Scratch, State, Struct, inline, kernel
 from evorun.engine.interfaces import (
     GENERATION_END,
     MID_GENERATION,
@@ -41,7 +41,7 @@ class _Selector(State):
     grammar: Grammar
     parsimony: float
     # The members' scores, as selection sees them.
-    seen: Population
+    seen: Scratch[Population]
     select: Routine
     # The next tournaments, if they are drawn ahead.
     contests: Array
@@ -66,14 +66,16 @@ def _select(selector: _Selector, rng: Stream, group: Population, chosen: Array) 
 
 
 class GPState(AlgorithmState):
+    """A genetic algorithm's state, and which of its offspring are to be evaluated."""
+
     # Its batch is all the children, of which `batch` has those that are evaluated.
     breeder: GAState
     grammar: Grammar
     contests: Array
     wanted: Array
     tarpeian: float
-    # Where a saving is used, the elites are among the children, so that they are scored afresh.
-    elites: Array
+    # If any evaluations are skipped or sampled, the elites join the children, to be scored afresh.
+    elites: Scratch[Array]
     sample: Sample
     blocks: int
     log: SizeLog
@@ -93,18 +95,20 @@ def _mark_wanted(state: GPState, bred: bool) -> None:
 
 
 class GeneticProgramming(TreeMethod, GeneticAlgorithm):
+    """Tree-based genetic programming, with optional control of bloat."""
+
     parsimony: NonNegative
     tarpeian: Probability
     sample_rows: Count | None
     lazy_tournaments: bool
 
     @property
-    def _saves(self) -> bool:
+    def _saves_evaluations(self) -> bool:
         return bool(self.tarpeian or self.sample_rows or self.lazy_tournaments)
 
     @model_validator(mode="after")
-    def _save_by_generations(self) -> Self:
-        if self._saves and self.replacement != "generational":
+    def _require_generations(self) -> Self:
+        if self._saves_evaluations and self.replacement != "generational":
             raise ValueError(
                 "algorithm.tarpeian, sample_rows and lazy_tournaments need "
                 "algorithm.replacement=generational"
@@ -137,7 +141,9 @@ class GeneticProgramming(TreeMethod, GeneticAlgorithm):
         return Routine(_select, selector)
 
     def _replacement(self, task: Task) -> Routine:
-        return replacement.generational(0) if self._saves else super()._replacement(task)
+        return (
+            replacement.generational(0) if self._saves_evaluations else super()._replacement(task)
+        )
 
     def init(self, task: Task) -> GPState:  # type: ignore[override]
         breeder = super().init(task)
@@ -153,7 +159,7 @@ class GeneticProgramming(TreeMethod, GeneticAlgorithm):
             contests=breeder.select.data.contests,
             wanted=np.zeros(self.population, bool),
             tarpeian=self.tarpeian,
-            elites=np.zeros(self.elites if self._saves else 0, np.int64),
+            elites=np.zeros(self.elites if self._saves_evaluations else 0, np.int64),
             sample=sample,
             blocks=len(counts),
             log=SizeLog(),

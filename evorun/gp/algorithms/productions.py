@@ -22,6 +22,8 @@ MAX_ITEMS = 100
 
 
 class Item(NamedTuple):
+    """One place in a production's body: a gene, a new constant or a nonterminal."""
+
     sort: int
     # The gene, or the hole's nonterminal.
     value: int
@@ -29,12 +31,16 @@ class Item(NamedTuple):
 
 
 class Production(NamedTuple):
+    """A weighted rule of the grammar, with its body in prefix order."""
+
     head: int
     weight: float
     items: list[Item]
 
 
 class Productions(Struct):
+    """The whole grammar as arrays, for compiled code."""
+
     # By production. Those of nonterminal n are from starts[n] up to starts[n + 1].
     starts: Array
     weights: Array

@@ -33,6 +33,8 @@ MAX_HOLES = 4
 
 
 class Prototype(State):
+    """The probabilistic prototype tree: each node's probability for each production."""
+
     chances: Array
     # By node and hole. 0 is none yet; the roots come next.
     children: Array
@@ -48,6 +50,8 @@ class _Scratch(Struct):
 
 
 class PrototypeState(AlgorithmState):
+    """The prototype tree, and the derivations of the trees last sampled from it."""
+
     scratch: _Scratch
     prototype: Prototype
     # By member of the batch: each choice that made it, as a node and a production.
@@ -57,7 +61,7 @@ class PrototypeState(AlgorithmState):
     learning_rate: float
     forgetting: float
     record: Population
-    idle: int = 0
+    stagnant_generations: int = 0
     restart_after: int
     log: SizeLog
 
@@ -70,7 +74,7 @@ def _reset(state: PrototypeState) -> None:
     for node in range(len(prototype.chances)):
         for production in range(len(weights)):
             prototype.chances[node, production] = weights[production]
-    state.record.violations[0], state.idle = np.inf, 0
+    state.record.violations[0], state.stagnant_generations = np.inf, 0
 
 
 @inline
@@ -93,11 +97,9 @@ def _choose(
 
 @kernel
 def _derive(state: PrototypeState, member: int, branch: int) -> None:
-    grammar, productions, pending = (
-        state.scratch.grammar,
-        state.scratch.productions,
-        state.scratch.pending,
-    )
+    grammar = state.scratch.grammar
+    productions = state.scratch.productions
+    pending = state.scratch.pending
     tree, root = tree_of(grammar, state.batch.genomes[member], branch), productions.roots[branch]
     tree.fill(0)
     pending[0, SORT], pending[0, VALUE], pending[0, DEPTH], pending[0, NODE] = (
@@ -146,11 +148,9 @@ def _child(prototype: Prototype, node: int, hole: int) -> int:
 @kernel
 def learn(state: PrototypeState) -> None:
     """A node moves by the learning rate times the share of the selected trees that used it."""
-    productions, votes, ranked = (
-        state.scratch.productions,
-        state.scratch.votes,
-        state.scratch.ranked,
-    )
+    productions = state.scratch.productions
+    votes = state.scratch.votes
+    ranked = state.scratch.ranked
     rank_members(state.batch, ranked, False)
     votes[: state.prototype.count].fill(0.0)
     for member in ranked:
@@ -171,6 +171,8 @@ def learn(state: PrototypeState) -> None:
 
 
 class ProbabilisticGP(TreeMethod):
+    """Probabilistic incremental program evolution (PIPE), over a weighted grammar."""
+
     population: PopulationSize
     selected: Annotated[Probability, Field(gt=0)]
     learning_rate: Probability
@@ -227,7 +229,7 @@ class ProbabilisticGP(TreeMethod):
     @staticmethod
     @kernel
     def ask(state: PrototypeState) -> None:
-        if 0 < state.restart_after <= state.idle:
+        if 0 < state.restart_after <= state.stagnant_generations:
             _reset(state)
         for member in range(state.given, state.batch.size):
             state.choices[member] = 0
@@ -240,7 +242,9 @@ class ProbabilisticGP(TreeMethod):
     def tell(state: PrototypeState) -> int:
         learn(state)
         copy_population(state.batch, state.population)
-        state.idle = count_stagnant(state.population, state.record, state.idle)
+        state.stagnant_generations = count_stagnant(
+            state.population, state.record, state.stagnant_generations
+        )
         log_sizes(state.log, state.scratch.grammar, state.population)
         return GENERATION_END
 

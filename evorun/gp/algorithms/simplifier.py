@@ -19,7 +19,9 @@ SIGNIFICANCE = 4.0
 NEARNESS = 0.02
 
 
-class Tidier(Struct):
+class Simplifier(Struct):
+    """The symbol tables and scratch buffers for simplifying a tree."""
+
     grammar: Grammar
     # The operation of each symbol, and the symbol of each operation or else 0.
     words: Array
@@ -31,9 +33,9 @@ class Tidier(Struct):
     column: Array
 
 
-def tidier_for(grammar: Grammar, words: Array, symbols: Array, constants: int) -> Tidier:
+def simplifier_for(grammar: Grammar, words: Array, symbols: Array, constants: int) -> Simplifier:
     spare, backup = np.zeros((2, grammar.max_size + 8), np.int64)
-    return Tidier(
+    return Simplifier(
         grammar=grammar,
         words=words,
         symbols=symbols,
@@ -46,17 +48,17 @@ def tidier_for(grammar: Grammar, words: Array, symbols: Array, constants: int) -
 
 
 @inline
-def operation_at(tidier: Tidier, tree: Array, at: int) -> int:
-    return operation_of(tidier.words[symbol_of(tree[at])])
+def operation_at(simplifier: Simplifier, tree: Array, at: int) -> int:
+    return operation_of(simplifier.words[symbol_of(tree[at])])
 
 
 @kernel
-def _replace(tidier: Tidier, tree: Array, at: int, head: int, start: int) -> None:
+def _replace(simplifier: Simplifier, tree: Array, at: int, head: int, start: int) -> None:
     """By `head` if it is no -1, followed by the subtree at `start` if that is no 0."""
-    kept, offset = subtree_size(tidier.grammar, tree, start) if start else 0, int(head != -1)
-    tidier.spare[0] = head
-    copy_genes(tree[start:], tidier.spare[offset : offset + kept])
-    splice(tree, at, subtree_size(tidier.grammar, tree, at), tidier.spare[: offset + kept])
+    kept, offset = subtree_size(simplifier.grammar, tree, start) if start else 0, int(head != -1)
+    simplifier.spare[0] = head
+    copy_genes(tree[start:], simplifier.spare[offset : offset + kept])
+    splice(tree, at, subtree_size(simplifier.grammar, tree, at), simplifier.spare[: offset + kept])
 
 
 @inline
@@ -73,16 +75,16 @@ def _are_equal(tree: Array, first: int, second: int) -> bool:
 
 
 @kernel
-def _rewrite(tidier: Tidier, tree: Array, at: int) -> tuple[int, int]:
+def _rewrite(simplifier: Simplifier, tree: Array, at: int) -> tuple[int, int]:
     """The arguments of `_replace` for this function of numbers. (-1, 0) leaves it."""
-    operation, first = operation_at(tidier, tree, at), at + 1
-    binary, inner = op.ARITY[operation] == 2, operation_at(tidier, tree, first)
-    second = first + subtree_size(tidier.grammar, tree, first) if binary else first
+    operation, first = operation_at(simplifier, tree, at), at + 1
+    binary, inner = op.ARITY[operation] == 2, operation_at(simplifier, tree, first)
+    second = first + subtree_size(simplifier.grammar, tree, first) if binary else first
     a, b = _value(tree, first), _value(tree, second)
     if not np.isnan(a) and not np.isnan(b):
-        tidier.numbers[1, 0], tidier.numbers[2, 0] = a, b
-        compute(tidier.numbers, operation, 0, 1, 2, 3)
-        value = tidier.numbers[0, 0]
+        simplifier.numbers[1, 0], simplifier.numbers[2, 0] = a, b
+        compute(simplifier.numbers, operation, 0, 1, 2, 3)
+        value = simplifier.numbers[0, 0]
         return (constant_word(value) if np.isfinite(value) else -1), 0
     if operation in (op.SUB, op.DIV) and _are_equal(tree, first, second):
         return constant_word(1.0 if operation == op.DIV else 0.0), 0
@@ -94,7 +96,7 @@ def _rewrite(tidier: Tidier, tree: Array, at: int) -> tuple[int, int]:
         return -1, second
     if b == (0 if operation in (op.ADD, op.SUB) else 1) and operation <= op.POW:
         return -1, first
-    root_or_square = tidier.symbols[op.SQUARE if b == 2 else op.SQRT]
+    root_or_square = simplifier.symbols[op.SQUARE if b == 2 else op.SQRT]
     if operation == op.POW and b in (2.0, 0.5) and root_or_square:
         return root_or_square, first
     if (operation, inner) in ((op.EXP, op.LOG), (op.LOG, op.EXP), (op.SQUARE, op.SQRT)):
@@ -103,13 +105,13 @@ def _rewrite(tidier: Tidier, tree: Array, at: int) -> tuple[int, int]:
 
 
 @kernel
-def simplify(tidier: Tidier, tree: Array, top: int) -> None:
+def simplify(simplifier: Simplifier, tree: Array, top: int) -> None:
     """From the leaves up, as far as the node at `top`."""
     for at in range(tree[0], top - 1, -1):
-        if op.OUTPUT < operation_at(tidier, tree, at) < op.LT:
-            head, start = _rewrite(tidier, tree, at)
+        if op.OUTPUT < operation_at(simplifier, tree, at) < op.LT:
+            head, start = _rewrite(simplifier, tree, at)
             if head != -1 or start:
-                _replace(tidier, tree, at, head, start)
+                _replace(simplifier, tree, at, head, start)
 
 
 @inline
@@ -124,16 +126,18 @@ def _simple_values(value: float) -> tuple[float, float, float, float]:
 
 
 @kernel
-def _best_snap(tidier: Tidier, fitter: Fitter, tree: Array, allowance: float) -> tuple[int, float]:
+def _best_snap(
+    simplifier: Simplifier, fitter: Fitter, tree: Array, allowance: float
+) -> tuple[int, float]:
     """The place and the value, by Wald's test: the other constants make up for what they can."""
     linearise(fitter, False)
     chosen, snapped, best = 0, 0.0, np.inf
     for number in range(
         fitter.count if factorise(fitter.equations, fitter.least_damping, RIDGE) else 0
     ):
-        tidier.column.fill(0.0)
-        tidier.column[number] = 1.0
-        variance = forward_substitute(fitter.equations, tidier.column)
+        simplifier.column.fill(0.0)
+        simplifier.column[number] = 1.0
+        variance = forward_substitute(fitter.equations, simplifier.column)
         value = constant_of(tree[fitter.free[number]])
         for rank, simple in enumerate(_simple_values(value)):
             share = (value - simple) ** 2 / variance / allowance
@@ -145,27 +149,29 @@ def _best_snap(tidier: Tidier, fitter: Fitter, tree: Array, allowance: float) ->
 
 
 @kernel
-def snap(tidier: Tidier, fitter: Fitter, tree: Array, iterations: int, floor: float) -> float:
+def snap(
+    simplifier: Simplifier, fitter: Fitter, tree: Array, iterations: int, floor: float
+) -> float:
     """Fit, and make each constant simple that the data cannot tell from it. Returns the error.
 
     A squared error below `floor` is rounding.
     """
-    fixed, backup = tidier.fixed, tidier.backup[: len(tree)]
+    fixed, backup = simplifier.fixed, simplifier.backup[: len(tree)]
     fixed.fill(False)
-    misfit = fit(fitter, tree, load(fitter, tree, fixed), iterations, np.inf)
+    error = fit(fitter, tree, load(fitter, tree, fixed), iterations, np.inf)
     refusals = 0
-    while fitter.count and refusals < 2 and misfit < np.inf:
-        allowance = SIGNIFICANCE * misfit / fitter.rows + floor
-        at, value = _best_snap(tidier, fitter, tree, allowance)
+    while fitter.count and refusals < 2 and error < np.inf:
+        allowance = SIGNIFICANCE * error / fitter.rows + floor
+        at, value = _best_snap(simplifier, fitter, tree, allowance)
         if not at:
             break
         copy_genes(tree, backup)
         tree[at], fixed[at] = constant_word(value), True
         found = fit(fitter, tree, load(fitter, tree, fixed), iterations, np.inf)
-        if not found <= misfit + allowance:
+        if not found <= error + allowance:
             copy_genes(backup, tree)
             found, refusals = load(fitter, tree, fixed), refusals + 1
-        misfit = found
+        error = found
     fixed.fill(False)
-    simplify(tidier, tree, ROOT)
-    return misfit
+    simplify(simplifier, tree, ROOT)
+    return error

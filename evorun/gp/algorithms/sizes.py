@@ -9,7 +9,7 @@ from evorun.gp.genomes.trees import Initialisation, TreeDepth, TreeSize
 
 
 class TreeMethod(Algorithm):
-    """Each of these, unless it is null, takes the place of the encoding's own."""
+    """An algorithm on trees. Each of its settings that is not null overrides the encoding's."""
 
     max_size: TreeSize | None
     max_depth: TreeDepth | None
@@ -22,6 +22,8 @@ class TreeMethod(Algorithm):
 
 
 class SizeLog(State):
+    """The log row of a method on trees."""
+
     mean_size: float = 0.0
     best_size: int = 0
 

@@ -10,16 +10,16 @@ ZERO, HALF, ONE = np.float32(0), np.float32(0.5), np.float32(1)
 
 
 @inline
-def _or_zero(slope: float) -> float:
-    """A root or a power of 0 has no finite slope, but its row should not spoil the others."""
-    return slope if abs(slope) < np.float32(np.inf) else ZERO  # type: ignore[return-value]
+def _or_zero(derivative: float) -> float:
+    """A root or a power of 0 has no finite derivative, but its row must not spoil the rest."""
+    return derivative if abs(derivative) < np.float32(np.inf) else ZERO  # type: ignore[return-value]
 
 
 @kernel
-def pass_back(
+def chain_rule(
     operation: int, which: int, above: Array, out: Array, a: Array, b: Array, below: Array
 ) -> None:
-    """`below` becomes `above` times the slope of `out` in operand `which`."""
+    """`below` becomes `above` times the derivative of `out` with respect to operand `which`."""
     rows = range(len(below))
     if operation in (op.ADD, op.SUB):
         sign = -ONE if operation == op.SUB and which else ONE

@@ -21,7 +21,7 @@ _GOLDEN = Word(0x9E3779B97F4A7C15)
 
 
 class Graph(Struct):
-    """Node 0 stands for no operand."""
+    """The distinct nodes of many programs, by hash-consing. Node 0 stands for no operand."""
 
     words: Array
     count: int = 1
@@ -99,6 +99,8 @@ def assign_slots(graph: Graph) -> None:
 
 
 class Slots(Struct):
+    """The rows in which a graph's nodes hold their values."""
+
     values: Array
 
 
@@ -112,7 +114,9 @@ def _on_bits(slots: Slots, word: int, result: int, a: int, b: int, c: int) -> No
     compute_bits(slots.values, word, result, a, b, c)
 
 
-class Machine(Struct):
+class Interpreter(Struct):
+    """Computes a graph of programs, one block of rows at a time."""
+
     graph: Graph
     # By block, then by input, then by row.
     inputs: Array
@@ -122,10 +126,10 @@ class Machine(Struct):
     deliver: Routine
 
 
-def machine_for(graph: Graph, inputs: Array, deliver: Routine) -> Machine:
+def interpreter_for(graph: Graph, inputs: Array, deliver: Routine) -> Interpreter:
     values = aligned_zeros((len(graph.words), inputs.shape[2]), inputs.dtype)
     on_rows: Any = _on_numbers if inputs.dtype.kind == "f" else _on_bits
-    return Machine(
+    return Interpreter(
         graph=graph,
         inputs=inputs,
         values=values,
@@ -135,22 +139,24 @@ def machine_for(graph: Graph, inputs: Array, deliver: Routine) -> Machine:
 
 
 @kernel
-def run_block(machine: Machine, block: int) -> None:
-    words, slots, values = machine.graph.words, machine.graph.slots, machine.values
-    for node in range(1, machine.graph.count):
+def run_block(interpreter: Interpreter, block: int) -> None:
+    words, slots, values = interpreter.graph.words, interpreter.graph.slots, interpreter.values
+    for node in range(1, interpreter.graph.count):
         word = words[node]
         operation = operation_of(word)
         if operation == VARIABLE:
-            copy_genes(machine.inputs[block, operand(word, 0)], values[slots[node]])
+            copy_genes(interpreter.inputs[block, operand(word, 0)], values[slots[node]])
         elif operation == OUTPUT:
-            machine.deliver(values[slots[operand(word, 0)]], node, operand(word, 1), block)
+            interpreter.deliver(values[slots[operand(word, 0)]], node, operand(word, 1), block)
         else:
             fields = word if operation else 0
             a, b, c = operand(fields, 0), operand(fields, 1), operand(fields, 2)
-            machine.compute(word, slots[node], slots[a], slots[b], slots[c])
+            interpreter.compute(word, slots[node], slots[a], slots[b], slots[c])
 
 
 class Outputs(Struct):
+    """The output values of one program on all rows."""
+
     # By block, then by output, then by row.
     values: Array
 
@@ -161,9 +167,9 @@ def keep_output(outputs: Outputs, values: Array, _: int, output: int, block: int
 
 
 @kernel
-def run_alone(machine: Machine, program: Array) -> None:
-    clear_graph(machine.graph)
-    add_program(machine.graph, program)
-    assign_slots(machine.graph)
-    for block in range(len(machine.inputs)):
-        run_block(machine, block)
+def run_alone(interpreter: Interpreter, program: Array) -> None:
+    clear_graph(interpreter.graph)
+    add_program(interpreter.graph, program)
+    assign_slots(interpreter.graph)
+    for block in range(len(interpreter.inputs)):
+        run_block(interpreter, block)

@@ -10,17 +10,17 @@ from evorun.compiled.blockwise import aligned_zeros
 from evorun.compiled.elementary import count_set_bits
 from evorun.engine.population import Population
 from evorun.engine.protocols import Sample
-from evorun.gp.code import END, SIZE, is_void
+from evorun.gp.code import END, SIZE, has_overflowed
 from evorun.gp.evaluation.graph import (
-    Machine,
+    Interpreter,
     Outputs,
     add_program,
     assign_slots,
     clear_graph,
     graph_for,
     has_room,
+    interpreter_for,
     keep_output,
-    machine_for,
     run_alone,
     run_block,
 )
@@ -69,7 +69,7 @@ def _add_wrong_bits(totals: _Totals, values: Array, node: int, output: int, bloc
 
 
 class _Scorer(Struct):
-    machine: Machine
+    interpreter: Interpreter
     losses: Array
     counts: Array
     sample: Sample
@@ -87,11 +87,11 @@ class _Scorer(Struct):
 @inline
 def _fill_graph(scorer: _Scorer, batch: Population, start: int, stop: int) -> int:
     """The member at which it was full."""
-    graph, filled = scorer.machine.graph, 0
+    graph, filled = scorer.interpreter.graph, 0
     clear_graph(graph)
     for member in range(start, stop):
         program = batch.genomes[member]
-        if is_void(program):
+        if has_overflowed(program):
             continue
         if not has_room(graph, program) or filled + scorer.outputs > len(scorer.ends):
             return member
@@ -107,16 +107,16 @@ def _fill_graph(scorer: _Scorer, batch: Population, start: int, stop: int) -> in
 def _score_batch(scorer: _Scorer, batch: Population, start: int, stop: int) -> None:
     while start < stop:
         until = _fill_graph(scorer, batch, start, stop)
-        assign_slots(scorer.machine.graph)
+        assign_slots(scorer.interpreter.graph)
         rows, taken = 0, 0
         for turn in range(scorer.sample.blocks or len(scorer.counts)):
             block = (scorer.sample.first_block + turn) % len(scorer.counts)
-            run_block(scorer.machine, block)
+            run_block(scorer.interpreter, block)
             rows += scorer.counts[block]
         for member in range(start, until):
             program = batch.genomes[member]
-            loss = np.nan if is_void(program) else 0.0
-            for _ in range(0 if is_void(program) else scorer.outputs):
+            loss = np.nan if has_overflowed(program) else 0.0
+            for _ in range(0 if has_overflowed(program) else scorer.outputs):
                 loss += scorer.losses[scorer.ends[taken]] / (rows * scorer.outputs)
                 taken += 1
             loss = np.sqrt(loss) / scorer.spread if scorer.spread else loss
@@ -129,7 +129,7 @@ def _score_batch(scorer: _Scorer, batch: Population, start: int, stop: int) -> N
 def batch_scorer(
     examples: Examples, rows: Blocks, length: int, sample: Sample, size_penalty: float = 0.0
 ) -> Routine:
-    graph, classifies = graph_for(length), examples.schema.classes
+    graph, classifies = graph_for(length), examples.columns.classes
     losses = np.zeros(len(graph.words))
     add_loss: Any = _add_misses if classifies else _add_squares
     if rows.inputs.dtype.kind != "f":
@@ -139,14 +139,14 @@ def batch_scorer(
         genomes=np.zeros((1, 1), np.int64), costs=np.zeros((1, 1)), violations=np.zeros(1)
     )
     scorer = _Scorer(
-        machine=machine_for(
+        interpreter=interpreter_for(
             graph, rows.inputs, Routine(add_loss, _Totals(rows=rows, losses=losses))
         ),
         losses=losses,
         counts=rows.counts,
         sample=sample,
         ends=np.zeros(len(graph.words), np.int64),
-        outputs=examples.schema.outputs,
+        outputs=examples.columns.outputs,
         spread=0.0 if classifies else examples.spread,
         size_penalty=size_penalty,
         floor=0.0 if classifies else ROUNDING_MARGIN * examples.rounding(rows.inputs.dtype),
@@ -156,8 +156,8 @@ def batch_scorer(
 
 
 class _FinalScorer(Struct):
-    machine: Machine
-    judge: Validation
+    interpreter: Interpreter
+    validation: Validation
     size_penalty: float
 
 
@@ -165,21 +165,24 @@ class _FinalScorer(Struct):
 def _score_finally(scorer: _FinalScorer, batch: Population, start: int, stop: int) -> None:
     for member in range(start, stop):
         program, error = batch.genomes[member], np.nan
-        if not is_void(program):
-            run_alone(scorer.machine, program)
-            error = validation_error(scorer.judge)
+        if not has_overflowed(program):
+            run_alone(scorer.interpreter, program)
+            error = validation_error(scorer.validation)
         batch.costs[member, 0] = error * float(program[SIZE]) ** scorer.size_penalty
 
 
-def _lone_machine(length: int, inputs: Array, outputs: Array) -> Machine:
-    return machine_for(graph_for(length, 1), inputs, Routine(keep_output, Outputs(values=outputs)))
+def _single_interpreter(length: int, inputs: Array, outputs: Array) -> Interpreter:
+    return interpreter_for(
+        graph_for(length, 1), inputs, Routine(keep_output, Outputs(values=outputs))
+    )
 
 
 def final_scorer(examples: Examples, rows: Blocks, length: int, size_penalty: float) -> Routine:
-    judge = validation_of(examples, rows)
-    machine = _lone_machine(length, rows.inputs, judge.outputs)
+    validation = validation_of(examples, rows)
+    interpreter = _single_interpreter(length, rows.inputs, validation.outputs)
     return Routine(
-        _score_finally, _FinalScorer(machine=machine, judge=judge, size_penalty=size_penalty)
+        _score_finally,
+        _FinalScorer(interpreter=interpreter, validation=validation, size_penalty=size_penalty),
     )
 
 
@@ -187,9 +190,9 @@ def outputs_of_each(programs: list[Array], inputs: Array, outputs: int) -> Itera
     """Rows by outputs, in float64. Each holds only until the next is made."""
     blocks = blocked(inputs, np.float64, BLOCK_ROWS)
     values = aligned_zeros((len(blocks), outputs, blocks.shape[2]), np.float64)
-    machine = _lone_machine(max(map(len, programs)), blocks, values)
+    interpreter = _single_interpreter(max(map(len, programs)), blocks, values)
     for program in programs:
-        run_alone(machine, program)
+        run_alone(interpreter, program)
         yield values.swapaxes(1, 2).reshape(-1, outputs)[: len(inputs)]
 
 

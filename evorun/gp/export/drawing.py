@@ -14,8 +14,8 @@ SIGNS = {op.ADD: "+", op.SUB: "\u2212", op.MUL: "\u00d7", op.DIV: "\u00f7", op.S
 COLOURS = {op.CONSTANT: "#fdf0d5", op.VARIABLE: "#d8f0e3", op.OUTPUT: "#f7d9d9"}
 
 
-def _labels(nodes: list[Node], schema: ModelColumns) -> list[str]:
-    outputs = iter(schema.classes if schema.classes and schema.outputs > 1 else [schema.target])
+def _labels(nodes: list[Node], columns: ModelColumns) -> list[str]:
+    outputs = iter(columns.classes if columns.classes and columns.outputs > 1 else [columns.target])
     labels = []
     for operation, _, value in nodes:
         if operation > op.OUTPUT:
@@ -23,7 +23,7 @@ def _labels(nodes: list[Node], schema: ModelColumns) -> list[str]:
         elif operation == op.CONSTANT:
             labels.append(f"{value:.4g}")
         else:
-            labels.append(next(outputs) if operation == op.OUTPUT else schema.names[int(value)])
+            labels.append(next(outputs) if operation == op.OUTPUT else columns.names[int(value)])
     return [text if len(text) <= MAX_LABEL else f"{text[: MAX_LABEL - 1]}\u2026" for text in labels]
 
 
@@ -47,7 +47,7 @@ def _rows(nodes: list[Node]) -> dict[int, float]:
     return rows
 
 
-def draw_program(nodes: list[Node], schema: ModelColumns) -> dict[str, Figure]:
+def draw_program(nodes: list[Node], columns: ModelColumns) -> dict[str, Figure]:
     if len(nodes) > MAX_DRAWN_NODES:
         return {}
     depths = [0] * len(nodes)
@@ -58,7 +58,7 @@ def draw_program(nodes: list[Node], schema: ModelColumns) -> dict[str, Figure]:
     size = max(4.0, 0.75 * max(depths) + 1.5), max(1.5, 0.3 * max(rows.values()) + 0.8)
     figure = Figure(figsize=size, layout="constrained")
     axes = figure.subplots()
-    for place, (node, label) in enumerate(zip(nodes, _labels(nodes, schema), strict=True)):
+    for place, (node, label) in enumerate(zip(nodes, _labels(nodes, columns), strict=True)):
         for each in node.operands:
             line = (depths[place], depths[each]), (rows[place], rows[each])
             axes.plot(*line, color="0.5", linewidth=0.8)

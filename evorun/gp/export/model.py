@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 
 class ProgramModel(Model):
+    """A program as a saved model, held as the text of its formula."""
+
     kind: Literal["program"] = "program"
     formula: str
 

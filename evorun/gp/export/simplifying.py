@@ -48,6 +48,8 @@ _IN_LATEX = {"\\": r"\textbackslash{}", "^": r"\^{}", "~": r"\~{}"} | {
 
 @dataclass(frozen=True)
 class Formula:
+    """A simplified program: as nodes, as text for SymPy, and as LaTeX."""
+
     nodes: list[Node]
     text: str
     latex: str
@@ -94,7 +96,7 @@ def folded(nodes: Sequence[Node]) -> list[Node]:
     return nodes_of(program_of(merged))
 
 
-def _without_doubles(nodes: list[Node], inputs: int) -> list[Node]:
+def _without_duplicates(nodes: list[Node], inputs: int) -> list[Node]:
     """In a circuit, each node gives way to the first that has the same truth table."""
     cases = np.arange(2**inputs)
     bits = np.array([(cases >> bit) & 1 for bit in range(inputs)], bool)
@@ -172,7 +174,7 @@ def simplified(program: Array, names: Sequence[str], inputs: Array, logical: boo
     nodes = folded(nodes_of(program))
     truths = logical and is_logical(nodes)
     if truths and len(names) <= MOST_INPUTS_FOR_TABLES:
-        nodes = _without_doubles(nodes, len(names))
+        nodes = _without_duplicates(nodes, len(names))
     if expanded_size(nodes) <= LARGEST_FOR_SYMPY:
         try:
             return _through_sympy(nodes, names, inputs, truths)

@@ -32,6 +32,8 @@ CONSTANTS = 2
 
 
 class Grid(Struct):
+    """What compiled code needs to draw and trace a Cartesian genome."""
+
     alphabet: Alphabet
     leaves: int
     # By cell: whether an output depends on it.
@@ -98,6 +100,8 @@ def _lower(lowering: _Lowering, genome: Array, program: Array) -> None:
 
 @dataclass(frozen=True, eq=False)
 class CartesianPrograms(Form):
+    """The space of Cartesian genomes."""
+
     leaves: int
 
     kind = "cartesian"
@@ -115,6 +119,8 @@ def _leaves(vocabulary: Vocabulary) -> int:
 
 
 class CartesianCode(ProgramCode):
+    """Encodes a program as a Cartesian graph."""
+
     nodes: Annotated[Count, Field(le=10_000)] | None
 
     def suited_to(self, problem: Problem) -> Self:

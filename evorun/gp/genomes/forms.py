@@ -17,7 +17,7 @@ CONSTANT_SHARE = 0.2
 
 
 class Alphabet(Struct):
-    """These forms have no types: a truth value is the number 1 or 0."""
+    """The functions and terminals of an untyped form, in which a truth value is 1 or 0."""
 
     functions: Array
     variables: Array
@@ -45,6 +45,8 @@ def emit_leaf(assembler: Assembler, program: Array, leaf: int) -> int:
 
 @dataclass(frozen=True, eq=False)
 class Form(Space):
+    """A space of program genomes that are not trees."""
+
     programs: Programs
 
     dtype = np.int64

@@ -24,6 +24,8 @@ from evorun.settings import Count
 
 
 class Layout(Struct):
+    """The alphabet of a Karva gene, and the lengths of its head and of the whole gene."""
+
     alphabet: Alphabet
     head: int
     # Of a gene.
@@ -95,6 +97,8 @@ def _lower(lowering: _Lowering, genome: Array, program: Array) -> None:
 
 @dataclass(frozen=True, eq=False)
 class Chromosomes(Form):
+    """The space of chromosomes in gene expression programming."""
+
     head: int
     width: int
 
@@ -113,6 +117,8 @@ def _links(vocabulary: Vocabulary) -> dict[str, int]:
 
 
 class KarvaCode(ProgramCode):
+    """Encodes a program as genes in Karva notation, joined by a linking function."""
+
     head: Annotated[Count, Field(le=1000)] | None
     genes: Annotated[Count, Field(le=100)]
     link: str | None

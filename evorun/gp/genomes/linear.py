@@ -27,6 +27,8 @@ REGISTER_SHARE = 0.6
 
 
 class Machine(Struct):
+    """The register machine for which linear programs are written."""
+
     alphabet: Alphabet
     registers: int
     outputs: int
@@ -107,12 +109,10 @@ class _Lowering(Struct):
 
 @kernel
 def _lower(lowering: _Lowering, genome: Array, program: Array) -> None:
-    machine, assembler, held, operands = (
-        lowering.machine,
-        lowering.assembler,
-        lowering.held,
-        lowering.operands,
-    )
+    machine = lowering.machine
+    assembler = lowering.assembler
+    held = lowering.held
+    operands = lowering.operands
     code, variables = instructions_of(genome), machine.alphabet.variables
     mark_effective(machine, genome, 0)
     program[END] = FIRST
@@ -135,6 +135,8 @@ def _lower(lowering: _Lowering, genome: Array, program: Array) -> None:
 
 @dataclass(frozen=True, eq=False)
 class RegisterPrograms(Form):
+    """The space of instruction sequences in linear GP."""
+
     registers: int
     initial_length: int
 
@@ -155,6 +157,8 @@ class RegisterPrograms(Form):
 
 
 class LinearCode(ProgramCode):
+    """Encodes a program as a sequence of register instructions."""
+
     max_length: Annotated[Count, Field(le=4000)]
     initial_length: Count
     registers: Annotated[Count, Field(le=MAX_REGISTERS - 100)]
@@ -164,10 +168,8 @@ class LinearCode(ProgramCode):
 
     def genome_space(self, space: Space) -> RegisterPrograms:
         programs = programs_of(space)
-        registers, initial = (
-            self.registers + programs.outputs - 1,
-            min(self.initial_length, self.max_length),
-        )
+        registers = self.registers + programs.outputs - 1
+        initial = min(self.initial_length, self.max_length)
         return RegisterPrograms(1 + WIDTH * self.max_length, programs, registers, initial)
 
     def decoder(self, space: Space) -> Routine:

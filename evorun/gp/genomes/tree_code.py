@@ -52,6 +52,8 @@ DefinedFunctions = Annotated[Whole, Field(le=8)]
 
 
 class Lowering(Struct):
+    """The tables and buffers that compile a tree genome into a straight-line program."""
+
     grammar: Grammar
     assembler: Assembler
     # The first branches define functions, whose bodies come after the user's own.
@@ -135,12 +137,14 @@ def branch_of(
 
 
 class BranchedCode(TreeSettings, ProgramCode):
-    def anatomy(self, programs: Programs) -> tuple[list[Symbol], list[Branch]]:
+    """An encoding whose genome has several trees, of which the later may call the earlier."""
+
+    def architecture(self, programs: Programs) -> tuple[list[Symbol], list[Branch]]:
         """The last symbols stand for the first branches."""
         raise NotImplementedError
 
     def genome_space(self, space: Space) -> Trees:
-        trees = Trees.of(*self.anatomy(programs_of(space)), self)
+        trees = Trees.of(*self.architecture(programs_of(space)), self)
         return replace(trees, lowering=partial(_lowering, trees, programs_of(space)))
 
     def decoder(self, space: Space) -> Routine:
@@ -156,6 +160,8 @@ class BranchedCode(TreeSettings, ProgramCode):
 
 
 class TreeCode(BranchedCode):
+    """Encodes a program as a tree for each output, and one for each defined function."""
+
     max_size: TreeSize | None  # type: ignore[assignment]
     defined_functions: DefinedFunctions | None
     function_arguments: Annotated[Count, Field(le=3)]
@@ -168,7 +174,7 @@ class TreeCode(BranchedCode):
         expansion = EXPANSION if self.defined_functions else 1
         return outputs * (self.max_size or 1) * vocabulary.longest_body * expansion
 
-    def anatomy(self, programs: Programs) -> tuple[list[Symbol], list[Branch]]:
+    def architecture(self, programs: Programs) -> tuple[list[Symbol], list[Branch]]:
         vocabulary, count = programs.vocabulary, self.function_arguments
         arguments = range(len(vocabulary.symbols), len(vocabulary.symbols) + count)
         calls = range(arguments.stop, arguments.stop + (self.defined_functions or 0))

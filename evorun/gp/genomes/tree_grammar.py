@@ -21,12 +21,16 @@ IMPOSSIBLE = 10**6
 
 
 class Branch(NamedTuple):
+    """One tree of a genome: the type that it returns, and the symbols that it may use."""
+
     kind: int
     # A symbol that is listed twice is drawn twice as often.
     symbols: Sequence[int]
 
 
 class Grammar(Struct):
+    """The arities and types of the symbols, and the limits on trees, for compiled code."""
+
     max_size: int
     max_depth: int
     roots: Array

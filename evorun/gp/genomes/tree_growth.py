@@ -26,6 +26,8 @@ TRIES = 4
 
 
 class Grower(Struct):
+    """The grammar and the stack with which random subtrees are grown."""
+
     grammar: Grammar
     # The kind, and the depth or size, of each subtree that is still to be made.
     pending: Array
@@ -134,10 +136,8 @@ def fill_uniformly(grower: Grower, shapes: Shapes, rng: Stream, branch: int, nod
     pending[0, 0], pending[0, 1], waiting = grammar.roots[branch], len(nodes), 1
     for place in range(len(nodes)):
         kind, size = pending[waiting - 1, 0], pending[waiting - 1, 1]
-        symbol, left = (
-            draw_symbol(grammar, rng, branch, kind, LEAVES),
-            uniform(rng) * trees[kind, size],
-        )
+        symbol = draw_symbol(grammar, rng, branch, kind, LEAVES)
+        left = uniform(rng) * trees[kind, size]
         for function in range(shapes.operands.shape[1] if size > 1 else 0):
             ways = shapes.shares[branch, function] * shapes.operands[branch, function, 0, size - 1]
             if left >= 0.0 and ways > 0.0 and grammar.returns[function] == kind:
@@ -155,7 +155,9 @@ def fill_uniformly(grower: Grower, shapes: Shapes, rng: Stream, branch: int, nod
             size -= chosen
 
 
-class Nursery(Struct):
+class Initialiser(Struct):
+    """Draws the trees of an initial population by one of `METHODS`."""
+
     grower: Grower
     shapes: Shapes
     outline: Outline
@@ -163,9 +165,9 @@ class Nursery(Struct):
     depth: int
 
 
-def nursery_for(grammar: Grammar, method: str, depth: int) -> Nursery:
+def initialiser_for(grammar: Grammar, method: str, depth: int) -> Initialiser:
     largest = min(grammar.max_size, LARGEST_UNIFORM_TREE) if method == "uniform" else 0
-    return Nursery(
+    return Initialiser(
         grower=grower_for(grammar),
         shapes=shapes_of(grammar, largest),
         outline=outline_for(grammar),
@@ -175,29 +177,35 @@ def nursery_for(grammar: Grammar, method: str, depth: int) -> Nursery:
 
 
 @kernel
-def _plant_uniformly(nursery: Nursery, rng: Stream, branch: int, tree: Array) -> None:
+def _initialise_uniformly(initialiser: Initialiser, rng: Stream, branch: int, tree: Array) -> None:
     """Its size is uniform too, among those that can be had within the limit of depth."""
-    grammar = nursery.grower.grammar
-    counts = nursery.shapes.trees[branch, grammar.roots[branch]]
+    grammar = initialiser.grower.grammar
+    counts = initialiser.shapes.trees[branch, grammar.roots[branch]]
     while True:
         tree[0] = 1 + below(rng, len(counts) - 1)
         if counts[tree[0]]:
-            fill_uniformly(nursery.grower, nursery.shapes, rng, branch, tree[1 : 1 + tree[0]])
-            measure(grammar, tree, nursery.outline)
-            if nursery.outline.heights[1] <= grammar.max_depth:
+            fill_uniformly(
+                initialiser.grower, initialiser.shapes, rng, branch, tree[1 : 1 + tree[0]]
+            )
+            measure(grammar, tree, initialiser.outline)
+            if initialiser.outline.heights[1] <= grammar.max_depth:
                 return
 
 
 @kernel
-def plant(nursery: Nursery, rng: Stream, genome: Array) -> None:
-    grammar, method = nursery.grower.grammar, nursery.method
+def initialise(initialiser: Initialiser, rng: Stream, genome: Array) -> None:
+    grammar, method = initialiser.grower.grammar, initialiser.method
     for branch in range(len(grammar.roots)):
-        tree, kind, depth = tree_of(grammar, genome, branch), grammar.roots[branch], nursery.depth
+        tree = tree_of(grammar, genome, branch)
+        kind = grammar.roots[branch]
+        depth = initialiser.depth
         if method == UNIFORM:
-            _plant_uniformly(nursery, rng, branch, tree)
+            _initialise_uniformly(initialiser, rng, branch, tree)
         else:
             if method == RAMPED and depth > LEAST_RAMPED_DEPTH:
                 depth -= below(rng, depth - LEAST_RAMPED_DEPTH + 1)
             full = method == FULL or (method == RAMPED and uniform(rng) < 0.5)
-            tree[0] = grow(nursery.grower, rng, branch, kind, depth, 0.0 if full else 0.5, tree[1:])
+            tree[0] = grow(
+                initialiser.grower, rng, branch, kind, depth, 0.0 if full else 0.5, tree[1:]
+            )
         tree[1 + tree[0] :].fill(0)

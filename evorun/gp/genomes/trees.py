@@ -12,7 +12,7 @@ from evorun.compiled import Array, Routine, kernel
 from evorun.engine.interfaces import Space
 from evorun.errors import InputError
 from evorun.gp.genomes.tree_grammar import Branch, Grammar, grammar_of, symbol_of, tree_of
-from evorun.gp.genomes.tree_growth import nursery_for, plant
+from evorun.gp.genomes.tree_growth import initialise, initialiser_for
 from evorun.gp.vocabulary import Symbol, gene_text
 from evorun.settings import Count, Settings
 
@@ -22,6 +22,8 @@ Initialisation = Literal["ramped", "full", "grow", "uniform"]
 
 
 class TreeSettings(Settings):
+    """The limits on trees, and how the first ones are drawn."""
+
     max_size: TreeSize
     max_depth: TreeDepth
     initialisation: Initialisation
@@ -29,20 +31,22 @@ class TreeSettings(Settings):
 
 
 @kernel
-def _unlike_share(grammar: Grammar, genomes: Array, best: Array) -> float:
+def _diversity(grammar: Grammar, genomes: Array, best: Array) -> float:
     total = 0.0
     for member in range(len(genomes)):
         for branch in range(len(grammar.roots)):
             one, other = tree_of(grammar, genomes[member], branch), tree_of(grammar, best, branch)
-            size, unlike = max(one[0], other[0]), 0
+            size, differing = max(one[0], other[0]), 0
             for at in range(1, size + 1):
-                unlike += one[at] != other[at]
-            total += unlike / size
+                differing += one[at] != other[at]
+            total += differing / size
     return total / (len(genomes) * len(grammar.roots))
 
 
 @dataclass(frozen=True, eq=False)
 class Trees(Space):
+    """The space of genomes that hold one tree for each branch."""
+
     symbols: tuple[Symbol, ...]
     branches: tuple[Branch, ...]
     settings: TreeSettings
@@ -71,10 +75,10 @@ class Trees(Space):
 
     def sampler(self) -> Routine:
         method, depth = self.settings.initialisation, self.settings.initial_depth
-        return Routine(plant, nursery_for(self.grammar, method, depth))
+        return Routine(initialise, initialiser_for(self.grammar, method, depth))
 
     def diversity(self) -> Routine:
-        return Routine(_unlike_share, self.grammar)
+        return Routine(_diversity, self.grammar)
 
     def texts(self, genome: Array) -> list[str]:
         """Each branch as nested lists, such as (add x 1.5)."""

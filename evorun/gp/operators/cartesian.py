@@ -26,6 +26,8 @@ def _mutate(grid: Grid, rng: Stream, genome: Array, rate: float) -> None:
 
 
 class SingleActive(Mutation):
+    """Mutates random genes until an active one has changed."""
+
     rate: Probability
 
     def routine(self, space: Space) -> Routine:

@@ -32,6 +32,8 @@ def _recombine(layout: Layout, rng: Stream, family: Array) -> None:
 
 
 class Recombination(Crossover):
+    """One-point, two-point or gene recombination."""
+
     def routine(self, space: Space) -> Routine:
         return Routine(_recombine, _layout(space))
 
@@ -82,6 +84,8 @@ def _mutate(mutator: _Mutator, rng: Stream, genome: Array, rate: float) -> None:
 
 
 class Transposition(Mutation):
+    """Point mutation, with insertion-sequence, root and gene transposition."""
+
     insertion: Probability
     root: Probability
     gene: Probability

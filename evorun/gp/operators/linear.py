@@ -45,13 +45,15 @@ def _cross(exchange: _Exchange, rng: Stream, family: Array) -> None:
         taken = 1 + below(rng, min(exchange.longest, other[0] - start))
         if max(one[0] - count + taken, other[0] - taken + count) > len(one) // WIDTH:
             count = taken = min(count, taken)
-    cutting = exchange.spare[: WIDTH * count]
-    copy_genes(one[1 + WIDTH * at :], cutting)
+    removed = exchange.spare[: WIDTH * count]
+    copy_genes(one[1 + WIDTH * at :], removed)
     replace_items(one, 1, WIDTH, at, count, other[1 + WIDTH * start : 1 + WIDTH * (start + taken)])
-    replace_items(other, 1, WIDTH, start, taken, cutting)
+    replace_items(other, 1, WIDTH, start, taken, removed)
 
 
 class Segments(Crossover):
+    """Two-point crossover that exchanges any two segments of instructions."""
+
     longest: Count
     homologous: ClassVar[bool] = False
 
@@ -61,6 +63,8 @@ class Segments(Crossover):
 
 
 class Homologous(Segments):
+    """Two-point crossover at the same positions in both parents."""
+
     homologous = True
 
 
@@ -99,6 +103,8 @@ def _mutate(editor: _Editor, rng: Stream, genome: Array, rate: float) -> None:
 
 
 class Instruction(Mutation):
+    """Inserts, deletes or changes one effective instruction."""
+
     rate: Probability
 
     def routine(self, space: Space) -> Routine:

@@ -1,6 +1,6 @@
 """Subtree, point, hoist, shrink and permutation mutation (Poli, Langdon and McPhee 2008).
 
-Each step takes a tree that `surgery.outline` describes.
+Each step takes a tree that `editor.outline` describes.
 """
 
 from typing import Annotated, ClassVar
@@ -27,11 +27,11 @@ from evorun.gp.genomes.tree_growth import TRIES, draw_symbol, gene_of, grow
 from evorun.gp.genomes.trees import trees_of
 from evorun.gp.operators.tree_points import (
     PointSettings,
-    Surgery,
+    TreeEditor,
     choose_branch,
     choose_function,
     choose_point,
-    surgery_for,
+    editor_for,
 )
 from evorun.gp.vocabulary import CONSTANT
 from evorun.operators.roles import Mutation
@@ -42,16 +42,14 @@ CONSTANT_STEP = 0.2
 
 
 @kernel
-def regrow(surgery: Surgery, rng: Stream, branch: int, tree: Array, at: int, depth: int) -> None:
-    grammar, outline, kind = (
-        surgery.grammar,
-        surgery.outline,
-        surgery.grammar.returns[symbol_of(tree[at])],
-    )
+def regrow(editor: TreeEditor, rng: Stream, branch: int, tree: Array, at: int, depth: int) -> None:
+    grammar = editor.grammar
+    outline = editor.outline
+    kind = editor.grammar.returns[symbol_of(tree[at])]
     least_depth = grammar.least_depths[grammar.smallest[branch, kind]]
     depth = min(max(depth, least_depth), grammar.max_depth - outline.depths[at])
-    room = surgery.spare[: grammar.max_size - tree[0] + outline.sizes[at]]
-    size = grow(surgery.grower, rng, branch, kind, depth, 0.5, room)
+    room = editor.spare[: grammar.max_size - tree[0] + outline.sizes[at]]
+    size = grow(editor.grower, rng, branch, kind, depth, 0.5, room)
     splice(tree, at, outline.sizes[at], room[:size])
 
 
@@ -80,12 +78,12 @@ def change_point(grammar: Grammar, rng: Stream, branch: int, tree: Array, at: in
 
 
 @kernel
-def promote(surgery: Surgery, tree: Array, at: int, start: int) -> None:
+def promote(editor: TreeEditor, tree: Array, at: int, start: int) -> None:
     """The subtree at `start` takes the place of the one at `at`, if they are of one type."""
-    returns, sizes = surgery.grammar.returns, surgery.outline.sizes
+    returns, sizes = editor.grammar.returns, editor.outline.sizes
     if returns[symbol_of(tree[at])] == returns[symbol_of(tree[start])]:
-        copy_genes(tree[start:], surgery.spare[: sizes[start]])
-        splice(tree, at, sizes[at], surgery.spare[: sizes[start]])
+        copy_genes(tree[start:], editor.spare[: sizes[start]])
+        splice(tree, at, sizes[at], editor.spare[: sizes[start]])
 
 
 @inline
@@ -97,14 +95,14 @@ def operand_at(sizes: Array, at: int, which: int) -> int:
 
 
 @kernel
-def permute(surgery: Surgery, rng: Stream, tree: Array, at: int) -> None:
+def permute(editor: TreeEditor, rng: Stream, tree: Array, at: int) -> None:
     """Two operands of one type change places."""
-    grammar, sizes, symbol = surgery.grammar, surgery.outline.sizes, symbol_of(tree[at])
+    grammar, sizes, symbol = editor.grammar, editor.outline.sizes, symbol_of(tree[at])
     one, other = distinct_pair(rng, max(1, grammar.arities[symbol]))
     if one == other or grammar.takes[symbol, one] != grammar.takes[symbol, other]:
         return
     first, second = operand_at(sizes, at, one), operand_at(sizes, at, other)
-    old = surgery.spare[: second + sizes[second] - first]
+    old = editor.spare[: second + sizes[second] - first]
     copy_genes(tree[first:], old)
     between = old[sizes[first] : second - first]
     copy_genes(old[second - first :], tree[first : first + sizes[second]])
@@ -113,7 +111,7 @@ def permute(surgery: Surgery, rng: Stream, tree: Array, at: int) -> None:
 
 
 class _Mutator(Struct):
-    surgery: Surgery
+    editor: TreeEditor
     kinds: Array
     depth: int
 
@@ -122,21 +120,21 @@ class _Mutator(Struct):
 def _mutate(mutator: _Mutator, rng: Stream, genome: Array, rate: float) -> None:
     if uniform(rng) >= rate:
         return
-    surgery, kind = mutator.surgery, mutator.kinds[below(rng, len(mutator.kinds))]
-    grammar, outline = surgery.grammar, surgery.outline
+    editor, kind = mutator.editor, mutator.kinds[below(rng, len(mutator.kinds))]
+    grammar, outline = editor.grammar, editor.outline
     branch = choose_branch(grammar, rng, genome)
     tree = tree_of(grammar, genome, branch)
     measure(grammar, tree, outline)
     if kind == SUBTREE:
-        regrow(surgery, rng, branch, tree, choose_point(surgery, rng, outline), mutator.depth)
+        regrow(editor, rng, branch, tree, choose_point(editor, rng, outline), mutator.depth)
     elif kind == POINT:
         change_point(grammar, rng, branch, tree, ROOT + below(rng, tree[0]))
     elif kind == HOIST:
-        promote(surgery, tree, ROOT, choose_point(surgery, rng, outline))
+        promote(editor, tree, ROOT, choose_point(editor, rng, outline))
     elif kind == SHRINK:
-        regrow(surgery, rng, branch, tree, choose_function(surgery, rng, outline), 0)
+        regrow(editor, rng, branch, tree, choose_function(editor, rng, outline), 0)
     else:
-        permute(surgery, rng, tree, choose_function(surgery, rng, outline))
+        permute(editor, rng, tree, choose_function(editor, rng, outline))
 
 
 class _TreeMutation(Mutation):
@@ -144,36 +142,48 @@ class _TreeMutation(Mutation):
     kinds: ClassVar[tuple[int, ...]]
 
     def routine(self, space: Space) -> Routine:
-        return self._routine(surgery_for(trees_of(space).grammar, 0.9, 0.0), 0)
+        return self._routine(editor_for(trees_of(space).grammar, 0.9, 0.0), 0)
 
-    def _routine(self, surgery: Surgery, depth: int) -> Routine:
-        return Routine(_mutate, _Mutator(surgery=surgery, kinds=np.array(self.kinds), depth=depth))
+    def _routine(self, editor: TreeEditor, depth: int) -> Routine:
+        return Routine(_mutate, _Mutator(editor=editor, kinds=np.array(self.kinds), depth=depth))
 
 
 class Subtree(PointSettings, _TreeMutation):
+    """Replaces a subtree by a random one."""
+
     depth: Annotated[Count, Field(le=100)]
     kinds: ClassVar[tuple[int, ...]] = (SUBTREE,)
 
     def routine(self, space: Space) -> Routine:
-        surgery = surgery_for(trees_of(space).grammar, self.function_share, self.size_bias)
-        return self._routine(surgery, self.depth)
+        editor = editor_for(trees_of(space).grammar, self.function_share, self.size_bias)
+        return self._routine(editor, self.depth)
 
 
 class Mixed(Subtree):
+    """Applies one of the five mutations, most often subtree or point mutation."""
+
     kinds = (*(SUBTREE, POINT) * 4, HOIST, SHRINK, PERMUTATION)
 
 
 class Point(_TreeMutation):
+    """Replaces one node by another of the same signature."""
+
     kinds = (POINT,)
 
 
 class Hoist(_TreeMutation):
+    """Replaces the tree by one of its subtrees."""
+
     kinds = (HOIST,)
 
 
 class Shrink(_TreeMutation):
+    """Replaces a subtree by a terminal."""
+
     kinds = (SHRINK,)
 
 
 class Permutation(_TreeMutation):
+    """Exchanges two arguments of a function."""
+
     kinds = (PERMUTATION,)

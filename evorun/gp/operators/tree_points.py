@@ -10,11 +10,15 @@ from evorun.settings import NonNegative, Probability, Settings
 
 
 class PointSettings(Settings):
+    """How an operator chooses its point in a tree."""
+
     function_share: Probability
     size_bias: NonNegative
 
 
-class Surgery(Struct):
+class TreeEditor(Struct):
+    """The settings and scratch buffers with which crossover and mutation change trees."""
+
     grammar: Grammar
     grower: Grower
     outline: Outline
@@ -25,10 +29,10 @@ class Surgery(Struct):
     weights: Array
 
 
-def surgery_for(grammar: Grammar, function_share: float, size_bias: float) -> Surgery:
+def editor_for(grammar: Grammar, function_share: float, size_bias: float) -> TreeEditor:
     weights = np.maximum(np.arange(grammar.max_size + 1.0), 1) ** -min(size_bias, 50)
     weights[:2] = 0
-    return Surgery(
+    return TreeEditor(
         grammar=grammar,
         grower=grower_for(grammar),
         outline=outline_for(grammar),
@@ -50,9 +54,9 @@ def choose_branch(grammar: Grammar, rng: Stream, genome: Array) -> int:
 
 
 @kernel
-def choose_function(surgery: Surgery, rng: Stream, outline: Outline) -> int:
+def choose_function(editor: TreeEditor, rng: Stream, outline: Outline) -> int:
     """The larger its subtree, the less likely. The root if there is no function."""
-    sizes, weights, total = outline.sizes, surgery.weights, 0.0
+    sizes, weights, total = outline.sizes, editor.weights, 0.0
     for at in range(ROOT, ROOT + sizes[ROOT]):
         total += weights[sizes[at]]
     chosen, left = ROOT, uniform(rng) * total
@@ -63,9 +67,9 @@ def choose_function(surgery: Surgery, rng: Stream, outline: Outline) -> int:
 
 
 @kernel
-def choose_point(surgery: Surgery, rng: Stream, outline: Outline) -> int:
-    if uniform(rng) < surgery.function_share:
-        return choose_function(surgery, rng, outline)
+def choose_point(editor: TreeEditor, rng: Stream, outline: Outline) -> int:
+    if uniform(rng) < editor.function_share:
+        return choose_function(editor, rng, outline)
     while True:
         at = ROOT + below(rng, outline.sizes[ROOT])
         if outline.sizes[at] == 1:

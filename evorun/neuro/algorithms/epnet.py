@@ -1,7 +1,13 @@
 """EPNet (Yao and Liu 1997): evolutionary programming of a network's structure and weights.
 
-A generation takes one parent and tries its mutations in order, until one is accepted. Each child
-is trained before it is evaluated. At the horizon, the best is trained on the validation rows too.
+After partial training of a random population, each generation selects one parent by rank and tries
+these mutations on it, until one gives an offspring that is accepted:
+
+    hybrid training -> node deletion -> connection deletion -> connection and node addition
+
+Deletion comes before addition, so that networks stay small. At the horizon, the best network has
+its final training. The engine evaluates each offspring, so a step has two halves: `ask` makes the
+offspring, `tell` accepts or rejects it, and `state.stage` says which step they are in.
 """
 
 from typing import Annotated, Self
@@ -10,15 +16,8 @@ import numpy as np
 from pydantic import Field
 
 from evorun.algorithms.bases import PopulationMethod
-from evorun.compiled import Array, Routine, State, Struct, inline, kernel
-from evorun.engine.interfaces import (
-    GENERATION_END,
-    MID_GENERATION,
-    AlgorithmState,
-    Problem,
-    Space,
-    Task,
-)
+from evorun.compiled import Array, Routine, Struct, inline, kernel
+from evorun.engine.interfaces import GENERATION_END, MID_GENERATION, Problem, Space, Task
 from evorun.engine.population import (
     best_member,
     copy_genes,
@@ -31,74 +30,71 @@ from evorun.engine.population import (
 from evorun.engine.random import Stream, below
 from evorun.learning.examples import Rows
 from evorun.neuro.algorithms.epnet_mutations import (
-    Surgeon,
+    add_connections,
     anneal,
-    change_connections,
-    change_nodes,
+    delete_connections,
+    delete_nodes,
+    mutator_for,
+    split_nodes,
 )
+from evorun.neuro.algorithms.epnet_state import EPNetLog, EPNetState, Stage, Training
 from evorun.neuro.encodings.base import examples_in, usual_decay
-from evorun.neuro.propagation import circuit_for
-from evorun.neuro.scaling import scaled_blocks
-from evorun.neuro.space import count_parts, networks_of, nodes_of
+from evorun.neuro.space import Networks, count_parts, networks_of
 from evorun.neuro.training import Method, trainer_for, training
 from evorun.settings import Count, NonNegative, Probability, Whole
 
-# The steps of the survey's algorithm 2, and what comes before and after them.
-(
-    UNTRAINED,
-    FIRST_TRAINING,
-    CHOOSING,
-    TRAINING,
-    ANNEALING,
-    NODE_DELETION,
-    LINK_DELETION,
-    ADDITION,
-    FINAL,
-) = range(9)
 Epochs = Annotated[Whole, Field(le=10**7)]
 MOST_EVALUATIONS, MOST_WITH_VALIDATION = 2000, 600
 # The default budget is at most this many rows times epochs, by trainer.
 DEFAULT_WORK = {"backprop": 2e8, "rprop": 3e8, "lm": 3e7}
+# Of one step: an addition makes two.
+MOST_OFFSPRING = 2
 
 
-class _Log(State):
-    hidden_nodes: int = 0
-    connections: int = 0
-    epochs: int = 0
-    trainings_tried: int = 0
-    trainings_accepted: int = 0
-    annealings_tried: int = 0
-    annealings_accepted: int = 0
-    node_deletions_tried: int = 0
-    node_deletions_accepted: int = 0
-    connection_deletions_tried: int = 0
-    connection_deletions_accepted: int = 0
-    connection_additions_tried: int = 0
-    connection_additions_accepted: int = 0
-    node_splits_tried: int = 0
-    node_splits_accepted: int = 0
+@inline
+def _copy_parent(state: EPNetState) -> Array:
+    """The copy lies just past the end of the batch, and joins it when the batch grows."""
+    offspring: Array = state.batch.genomes[state.batch.size]
+    copy_genes(state.population.genomes[state.parent], offspring)
+    return offspring
 
 
-class _Finish(Struct):
-    train: Routine
-    epochs: int
-    every: int
+@inline
+def _train_and_submit(state: EPNetState, offspring: Array) -> None:
+    state.log.epochs += state.training.partial(offspring, state.training.partial_epochs)
+    state.batch.size += 1
 
 
-class EPNetState(AlgorithmState):
-    surgeon: Surgeon
-    finish: _Finish
-    # By member: whether its last training lowered its error by `success_gain`.
-    succeeded: Array
-    success_gain: float
-    ranked: Array
-    step: int = UNTRAINED
-    parent: int = 0
-    evaluations: int = 0
-    next_final: int
-    # Whether the first child of an addition has new connections.
-    added_links: bool = False
-    log: _Log
+@inline
+def _reduced_error(state: EPNetState, offspring: int, parent: int) -> bool:
+    """The paper's "significantly reduced": by more than the share `success_gain`."""
+    before = state.population.costs[parent, 0]
+    return bool(state.batch.costs[offspring, 0] < before - state.success_gain * abs(before))
+
+
+@inline
+def _replace(state: EPNetState, member: int, offspring: int, succeeded: bool) -> None:
+    copy_member(state.batch, offspring, state.population, member)
+    state.succeeded[member] = succeeded
+
+
+# Partial training of the initial population
+
+
+@inline
+def train_population(state: EPNetState) -> None:
+    for member in range(state.batch.size):
+        network = state.batch.genomes[member]
+        state.log.epochs += state.training.partial(network, state.training.partial_epochs)
+
+
+@inline
+def accept_population(state: EPNetState) -> None:
+    for member in range(state.batch.size):
+        _replace(state, member, member, _reduced_error(state, member, member))
+
+
+# Rank-based selection
 
 
 @inline
@@ -111,63 +107,174 @@ def draw_rank(rng: Stream, members: int) -> int:
 
 
 @inline
-def _new_child(state: EPNetState) -> Array:
-    copy_genes(state.population.genomes[state.parent], state.batch.genomes[state.batch.size])
-    return state.batch.genomes[state.batch.size]  # type: ignore[no-any-return]
+def select_parent(state: EPNetState) -> None:
+    rank_members(state.population, state.ranked, False)
+    state.parent = state.ranked[draw_rank(state.rng, state.population.size)]
 
 
-@kernel
-def _mutate(state: EPNetState) -> None:
-    """Fill the batch by this step, or by the first after it that can be done."""
-    surgeon, rng, batch, log = state.surgeon, state.rng, state.batch, state.log
-    if state.step == NODE_DELETION:
-        batch.size = change_nodes(surgeon, rng, _new_child(state), False)
-        log.node_deletions_tried += batch.size
-        state.step += batch.size == 0
-    if state.step == LINK_DELETION:
-        batch.size = change_connections(surgeon, rng, _new_child(state), False)
-        log.connection_deletions_tried += batch.size
-        state.step += batch.size == 0
-    if state.step == ADDITION:
-        batch.size = state.added_links = change_connections(surgeon, rng, _new_child(state), True)
-        log.connection_additions_tried += batch.size
-        split = change_nodes(surgeon, rng, _new_child(state), True)
-        batch.size, log.node_splits_tried = batch.size + split, log.node_splits_tried + split
-        state.step = state.step if batch.size else TRAINING
-    if state.step == TRAINING:
-        _new_child(state)
-        batch.size, log.trainings_tried = 1, log.trainings_tried + 1
+# Hybrid training: by gradients while that succeeds, and then by simulated annealing
 
 
 @inline
-def _gained(state: EPNetState, child: int, parent: int) -> bool:
-    before = state.population.costs[parent, 0]
-    return bool(state.batch.costs[child, 0] < before - state.success_gain * abs(before))
+def train_further(state: EPNetState) -> None:
+    _train_and_submit(state, _copy_parent(state))
+    state.log.trainings_tried += 1
 
 
-@kernel
-def _judge(state: EPNetState) -> bool:
-    """Whether a child was accepted."""
-    batch, group, log, step = state.batch, state.population, state.log, state.step
-    child, place = best_member(batch), state.parent if step <= ANNEALING else worst_member(group)
-    gained = _gained(state, child, state.parent)
-    if (step == ANNEALING and not gained) or (
-        ANNEALING < step < ADDITION and not is_better(batch, child, group, place)
-    ):
+@inline
+def accept_further_training(state: EPNetState) -> None:
+    """The offspring always replaces its parent, and is marked as a success or a failure."""
+    succeeded = _reduced_error(state, 0, state.parent)
+    _replace(state, state.parent, 0, succeeded)
+    if succeeded:
+        state.log.trainings_accepted += 1
+
+
+@inline
+def try_annealing(state: EPNetState) -> None:
+    anneal(state.mutator, state.rng, _copy_parent(state))
+    state.batch.size = 1
+    state.log.annealings_tried += 1
+
+
+@inline
+def accept_annealing(state: EPNetState) -> bool:
+    if not _reduced_error(state, 0, state.parent):
         return False
-    copy_member(batch, child, group, place)
-    # A new structure has not yet shown that more training is of no use to it.
-    state.succeeded[place] = gained or step > ANNEALING
-    log.trainings_accepted += step == TRAINING and gained
-    log.annealings_accepted += step == ANNEALING
-    log.node_deletions_accepted += step == NODE_DELETION
-    log.connection_deletions_accepted += step == LINK_DELETION
-    log.connection_additions_accepted += step == ADDITION and child == 0 and state.added_links
-    log.node_splits_accepted += step == ADDITION and not (child == 0 and state.added_links)
+    _replace(state, state.parent, 0, True)
+    state.log.annealings_accepted += 1
     return True
 
 
+# Node deletion and connection deletion
+
+
+@inline
+def try_node_deletion(state: EPNetState) -> None:
+    offspring = _copy_parent(state)
+    if delete_nodes(state.mutator, state.rng, offspring):
+        _train_and_submit(state, offspring)
+        state.log.node_deletions_tried += 1
+
+
+@inline
+def try_connection_deletion(state: EPNetState) -> None:
+    offspring = _copy_parent(state)
+    if delete_connections(state.mutator, state.rng, offspring):
+        _train_and_submit(state, offspring)
+        state.log.connection_deletions_tried += 1
+
+
+@inline
+def accept_deletion(state: EPNetState) -> bool:
+    """The offspring replaces the worst member if it is better."""
+    worst = worst_member(state.population)
+    if not is_better(state.batch, 0, state.population, worst):
+        return False
+    # A new structure counts as a success, since training has not yet failed on it.
+    _replace(state, worst, 0, True)
+    if state.stage == Stage.NODE_DELETION:
+        state.log.node_deletions_accepted += 1
+    else:
+        state.log.connection_deletions_accepted += 1
+    return True
+
+
+# Connection and node addition
+
+
+@inline
+def try_addition(state: EPNetState) -> None:
+    """One offspring gets new connections, and another gets new nodes."""
+    offspring = _copy_parent(state)
+    state.added_connections = add_connections(state.mutator, state.rng, offspring)
+    if state.added_connections:
+        _train_and_submit(state, offspring)
+        state.log.connection_additions_tried += 1
+    offspring = _copy_parent(state)
+    if split_nodes(state.mutator, state.rng, offspring):
+        _train_and_submit(state, offspring)
+        state.log.node_splits_tried += 1
+
+
+@inline
+def accept_addition(state: EPNetState) -> None:
+    """The better offspring always replaces the worst member."""
+    better = best_member(state.batch)
+    _replace(state, worst_member(state.population), better, True)
+    if better == 0 and state.added_connections:
+        state.log.connection_additions_accepted += 1
+    else:
+        state.log.node_splits_accepted += 1
+
+
+# Final training
+
+
+@inline
+def train_best(state: EPNetState) -> None:
+    """The result stays out of the population, since it has seen the validation rows."""
+    state.parent = best_member(state.population)
+    state.log.epochs += state.training.final(_copy_parent(state), state.training.final_epochs)
+    state.batch.size = 1
+    state.final_training_at += state.training.horizon
+
+
+# The order of the steps
+
+
+@kernel
+def make_offspring(state: EPNetState) -> bool:
+    """False if the mutation of this stage cannot be applied to the parent."""
+    state.batch.size = 0
+    if state.stage == Stage.FURTHER_TRAINING:
+        train_further(state)
+    elif state.stage == Stage.ANNEALING:
+        try_annealing(state)
+    elif state.stage == Stage.NODE_DELETION:
+        try_node_deletion(state)
+    elif state.stage == Stage.CONNECTION_DELETION:
+        try_connection_deletion(state)
+    elif state.stage == Stage.ADDITION:
+        try_addition(state)
+    elif state.stage == Stage.FINAL_TRAINING:
+        train_best(state)
+    return state.batch.size > 0
+
+
+@kernel
+def accept_offspring(state: EPNetState) -> bool:
+    """False if the offspring is rejected, so that the generation goes on."""
+    if state.stage == Stage.PARTIAL_TRAINING:
+        accept_population(state)
+    elif state.stage == Stage.FURTHER_TRAINING:
+        accept_further_training(state)
+    elif state.stage == Stage.ANNEALING:
+        return accept_annealing(state)
+    elif state.stage == Stage.NODE_DELETION or state.stage == Stage.CONNECTION_DELETION:
+        return accept_deletion(state)
+    elif state.stage == Stage.ADDITION:
+        accept_addition(state)
+    return True
+
+
+@inline
+def go_to_next_mutation(state: EPNetState) -> None:
+    """After a mutation that was rejected, or could not be applied."""
+    if state.stage == Stage.ANNEALING:
+        state.stage = Stage.NODE_DELETION
+    elif state.stage == Stage.NODE_DELETION:
+        state.stage = Stage.CONNECTION_DELETION
+    elif state.stage == Stage.CONNECTION_DELETION:
+        state.stage = Stage.ADDITION
+    else:
+        # A network with no room to grow can still be trained.
+        state.stage = Stage.FURTHER_TRAINING
+
+
 class EPNet(PopulationMethod):
+    """Evolves whole networks by training, deletion and addition, with no crossover."""
+
     trainer: Method
     epochs: Epochs
     final_epochs: Epochs
@@ -185,7 +292,7 @@ class EPNet(PopulationMethod):
 
     @property
     def generation_size(self) -> int:
-        """About."""
+        """An estimate: a generation makes from one to five offspring."""
         return 2
 
     @property
@@ -203,91 +310,71 @@ class EPNet(PopulationMethod):
     def default_target(self, problem: Problem) -> None:
         """After a perfect network it looks for a smaller one."""
 
+    def _training(self, networks: Networks, rows: Rows) -> Routine:
+        decay = self.weight_decay or 0.0
+        trainer = trainer_for(networks, examples_in(networks), rows, self.trainer, decay)
+        return training(trainer, self.trainer, networks.row())
+
     def init(self, task: Task) -> EPNetState:
-        networks = networks_of(task.space)
-        examples, row = examples_in(networks), networks.row()
-        rows, validation = (
-            examples.mixed[: self.training_rows],
-            examples.validation[: self.training_rows],
-        )
+        networks, horizon = networks_of(task.space), self.horizon or 1
+        rows = examples_in(networks).mixed[: self.training_rows]
+        validation = examples_in(networks).validation[: self.training_rows]
         both = Rows(np.r_[rows.inputs, validation.inputs], np.r_[rows.targets, validation.targets])
-        partial, final = (
-            training(
-                trainer_for(networks, examples, each, self.trainer, self.weight_decay or 0.0),
-                self.trainer,
-                row,
-            )
-            for each in (rows, both[np.random.default_rng(0).permutation(len(both))])
-        )
-        blocks = scaled_blocks(examples, rows, np.float32)
-        sums, squares, chances = np.zeros((3, *nodes_of(networks.shape, row).shape))
-        surgeon = Surgeon(
-            circuit=circuit_for(networks, blocks.inputs.shape[2], np.float32),
-            rows=blocks,
-            train=partial,
-            **self.model_dump(
-                include={"epochs", "annealing_steps", "most_nodes", "most_connections"}
-            ),
-            sums=sums,
-            squares=squares,
-            chances=chances,
-            best_weights=networks.row(),
-        )
+        shuffled = both[np.random.default_rng(0).permutation(len(both))]
         return EPNetState(
             rng=task.rng,
-            batch=task.starting_batch(self.population, 2),
+            batch=task.starting_batch(self.population, MOST_OFFSPRING),
             population=task.population(self.population),
-            surgeon=surgeon,
-            finish=_Finish(train=final, epochs=self.final_epochs, every=self.horizon or 1),
             succeeded=np.zeros(self.population, bool),
             success_gain=self.success_gain,
             ranked=np.zeros(self.population, np.int64),
-            # An addition makes two children at once, and must leave room for it.
-            next_final=(self.horizon or 1) - 2,
-            log=_Log(),
+            mutator=mutator_for(
+                networks, rows, self.annealing_steps, self.most_nodes, self.most_connections
+            ),
+            training=Training(
+                partial=self._training(networks, rows),
+                final=self._training(networks, shuffled),
+                partial_epochs=self.epochs,
+                final_epochs=self.final_epochs,
+                horizon=horizon,
+            ),
+            # Early enough that no step before it can use up the last evaluation.
+            final_training_at=horizon - MOST_OFFSPRING,
+            log=EPNetLog(),
         )
 
     @staticmethod
     @kernel
     def ask(state: EPNetState) -> None:
-        batch, group, surgeon = state.batch, state.population, state.surgeon
-        if state.step == UNTRAINED:
+        if state.stage == Stage.INITIALISATION:
+            # The random networks are scored untrained, to show what partial training gains.
             return
-        if state.step > FIRST_TRAINING:
-            batch.size = 0
-            if state.evaluations >= state.next_final:
-                state.step, state.parent = FINAL, best_member(group)
-                state.next_final += state.finish.every
-                state.log.epochs += state.finish.train(_new_child(state), state.finish.epochs)
-                batch.size = 1
-                return
-        if state.step == CHOOSING:
-            rank_members(group, state.ranked, False)
-            state.parent = state.ranked[draw_rank(state.rng, group.size)]
-            state.step = TRAINING if state.succeeded[state.parent] else ANNEALING
-        if state.step == ANNEALING:
-            anneal(surgeon, state.rng, _new_child(state))
-            batch.size, state.log.annealings_tried = 1, state.log.annealings_tried + 1
+        if state.stage == Stage.PARTIAL_TRAINING:
+            train_population(state)
             return
-        _mutate(state)
-        for child in range(batch.size):
-            state.log.epochs += surgeon.train(batch.genomes[child], surgeon.epochs)
+        if state.evaluations >= state.final_training_at:
+            state.stage = Stage.FINAL_TRAINING
+        elif state.stage == Stage.SELECTION:
+            select_parent(state)
+            succeeded = state.succeeded[state.parent]
+            state.stage = Stage.FURTHER_TRAINING if succeeded else Stage.ANNEALING
+        while not make_offspring(state):
+            go_to_next_mutation(state)
 
     @staticmethod
     @kernel
     def tell(state: EPNetState) -> int:
         state.evaluations += state.batch.size
-        if state.step <= FIRST_TRAINING:
-            for member in range(state.batch.size):
-                state.succeeded[member] = _gained(state, member, member)
+        if state.stage == Stage.INITIALISATION:
             copy_population(state.batch, state.population)
-        if state.step == UNTRAINED or (TRAINING <= state.step < FINAL and not _judge(state)):
-            state.step += 1
+            state.stage = Stage.PARTIAL_TRAINING
             return MID_GENERATION
-        state.step, best = CHOOSING, state.population.genomes[best_member(state.population)]
-        state.log.hidden_nodes, state.log.connections = count_parts(
-            state.surgeon.circuit.shape, best
-        )
+        if not accept_offspring(state):
+            go_to_next_mutation(state)
+            return MID_GENERATION
+        state.stage = Stage.SELECTION
+        best = state.population.genomes[best_member(state.population)]
+        state.log.hidden_nodes, state.log.connections = count_parts(state.mutator.net.shape, best)
         return GENERATION_END
 
     def logged(self, state: EPNetState) -> Struct:

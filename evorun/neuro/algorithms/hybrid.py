@@ -17,7 +17,7 @@ from evorun.algorithms.genetic.breeding import (
     restart,
 )
 from evorun.algorithms.genetic.ga import GeneticAlgorithm
-from evorun.compiled import Array, Routine, State, Struct, kernel
+from evorun.compiled import Array, Routine, Scratch, State, Struct, kernel
 from evorun.engine.interfaces import GENERATION_END, MID_GENERATION, Space, Task
 from evorun.engine.population import best_member, copy_genes, copy_member, rank_members
 from evorun.errors import IncompatibleError
@@ -31,18 +31,22 @@ class _Log(State):
 
 
 class HybridState(GAState):
+    """A genetic algorithm's state, and the progress of the present phase."""
+
     train: Routine
-    network: Array
-    pupils: Array
+    network: Scratch[Array]
+    trained_members: Array
     epochs: int
     switch_after: int
     switch_gain: float
-    bar: float = np.inf
-    waited: int = 0
+    cost_to_beat: float = np.inf
+    generations_without_gain: int = 0
     log: _Log
 
 
 class Hybrid(GeneticAlgorithm):
+    """Alternates a genetic algorithm on a network's weights with training by gradients."""
+
     switch_after: Count
     switch_gain: Probability
     trained: Count
@@ -66,7 +70,7 @@ class Hybrid(GeneticAlgorithm):
             **self.state_fields(task),
             train=task.space.training(self.epochs).link(task.space.row(), network),
             network=network,
-            pupils=np.zeros(min(self.trained, self.population), np.int64),
+            trained_members=np.zeros(min(self.trained, self.population), np.int64),
             epochs=self.epochs,
             switch_after=self.switch_after,
             switch_gain=self.switch_gain,
@@ -76,15 +80,15 @@ class Hybrid(GeneticAlgorithm):
     @staticmethod
     @kernel
     def ask(state: HybridState) -> None:  # type: ignore[override]
-        if state.waited >= state.switch_after:
-            state.log.training, state.waited = not state.log.training, 0
+        if state.generations_without_gain >= state.switch_after:
+            state.log.training, state.generations_without_gain = not state.log.training, 0
             if not state.log.training:
-                state.bar = np.inf
+                state.cost_to_beat = np.inf
                 restart(state)
         if state.log.training:
-            rank_members(state.population, state.pupils, False)
-            state.batch.size = len(state.pupils)
-            for place, member in enumerate(state.pupils):
+            rank_members(state.population, state.trained_members, False)
+            state.batch.size = len(state.trained_members)
+            for place, member in enumerate(state.trained_members):
                 copy_genes(state.population.genomes[member], state.batch.genomes[place])
                 state.train(state.batch.genomes[place], state.network)
                 state.log.epochs += state.epochs
@@ -95,14 +99,14 @@ class Hybrid(GeneticAlgorithm):
     @kernel
     def tell(state: HybridState) -> int:  # type: ignore[override]
         if state.log.training:
-            for place, member in enumerate(state.pupils):
+            for place, member in enumerate(state.trained_members):
                 copy_member(state.batch, place, state.population, member)
         elif not admit_children(state):
             return MID_GENERATION
         cost = state.population.costs[best_member(state.population), 0]
-        state.waited += 1
-        if cost + state.switch_gain * abs(cost) < state.bar:
-            state.bar, state.waited = cost, 0
+        state.generations_without_gain += 1
+        if cost + state.switch_gain * abs(cost) < state.cost_to_beat:
+            state.cost_to_beat, state.generations_without_gain = cost, 0
         return GENERATION_END
 
     def logged(self, state: HybridState) -> Struct:

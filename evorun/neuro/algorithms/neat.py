@@ -7,7 +7,13 @@ from evorun.compiled import Array, State, Struct, inline, kernel
 from evorun.engine.interfaces import GENERATION_END, AlgorithmState, Task
 from evorun.engine.population import copy_score, has_failed, is_better, rank_members
 from evorun.engine.random import below, uniform
-from evorun.neuro.algorithms.neat_operators import Mutator, copy_links, distance, inherit, mutate
+from evorun.neuro.algorithms.neat_operators import (
+    Mutator,
+    compatibility_distance,
+    copy_links,
+    cross,
+    mutate,
+)
 from evorun.neuro.encodings.whole import WIDTH, LinkGenes
 from evorun.settings import Count, NonNegative, Positive, Probability
 
@@ -21,12 +27,12 @@ class _Log(State):
 
 
 class Species(State):
-    """By species. One without members is free."""
+    """NEAT's species, as arrays by their numbers. A number with no members is free."""
 
     representatives: Array
     sizes: Array
-    records: Array
-    idle: Array
+    best_costs: Array
+    stagnant_generations: Array
     # By member.
     of: Array
 
@@ -45,6 +51,8 @@ class _Settings(Struct):
 
 
 class NEATState(AlgorithmState):
+    """The population and its species."""
+
     species: Species
     settings: _Settings
     log: _Log
@@ -58,61 +66,63 @@ def speciate(state: NEATState) -> None:
     species.sizes.fill(0)
     for member in settings.ranked:
         genome, free, chosen = group.genomes[member], -1, -1
-        for kind in range(len(alive)):
-            if not alive[kind]:
-                free = kind if free < 0 else free
+        for number in range(len(alive)):
+            if not alive[number]:
+                free = number if free < 0 else free
             elif (
-                distance(genome, species.representatives[kind], settings.weight_factor)
+                compatibility_distance(
+                    genome, species.representatives[number], settings.weight_factor
+                )
                 < settings.threshold
             ):
-                chosen = kind
+                chosen = number
                 break
         if chosen < 0:
-            chosen, alive[free], species.records[free] = free, True, np.inf
+            chosen, alive[free], species.best_costs[free] = free, True, np.inf
             copy_links(genome, species.representatives[free])
         if species.sizes[chosen] == 0:
-            species.idle[chosen] = (
-                0 if group.costs[member, 0] < species.records[chosen] else species.idle[chosen] + 1
-            )
-            species.records[chosen] = min(species.records[chosen], group.costs[member, 0])
+            cost = group.costs[member, 0]
+            species.stagnant_generations[chosen] += 1
+            if cost < species.best_costs[chosen]:
+                species.stagnant_generations[chosen] = 0
+            species.best_costs[chosen] = min(species.best_costs[chosen], cost)
         species.of[member] = chosen
         species.sizes[chosen] += 1
     state.log.species = int(np.count_nonzero(species.sizes))
 
 
 @kernel
-def share_out(state: NEATState) -> float:
-    """Each species earns its members' mean fitness, which here is their rank from the worst."""
+def share_fitness(state: NEATState) -> float:
+    """Explicit fitness sharing: a species earns its members' mean fitness, here by rank."""
     species, settings, group = state.species, state.settings, state.population
     settings.shares.fill(0.0)
     for rank, member in enumerate(settings.ranked):
-        kind = species.of[member]
-        if species.idle[kind] < settings.patience or kind == species.of[settings.ranked[0]]:
+        number = species.of[member]
+        if (
+            species.stagnant_generations[number] < settings.patience
+            or number == species.of[settings.ranked[0]]
+        ):
             fitness = 1e-9 if has_failed(group, member) else (1.0 - rank / group.size) ** 2
-            settings.shares[kind] += fitness / species.sizes[kind]
+            settings.shares[number] += fitness / species.sizes[number]
     return float(settings.shares.sum())
 
 
 @inline
-def _breed(state: NEATState, kind: int, first: int, last: int) -> None:
-    species, settings, group, rng, count = (
-        state.species,
-        state.settings,
-        state.population,
-        state.rng,
-        0,
-    )
+def _breed(state: NEATState, number: int, first: int, last: int) -> None:
+    species = state.species
+    settings = state.settings
+    group = state.population
+    rng = state.rng
+    count = 0
     for member in settings.ranked:
         settings.parents[count] = member
-        count += species.of[member] == kind
-    copy_links(group.genomes[settings.parents[below(rng, count)]], species.representatives[kind])
+        count += species.of[member] == number
+    copy_links(group.genomes[settings.parents[below(rng, count)]], species.representatives[number])
     fittest = 1 + int(settings.survivors * count)
     for child in range(first, last):
         genome = state.batch.genomes[child]
-        one, other = (
-            settings.parents[below(rng, min(fittest, count))],
-            settings.parents[below(rng, min(fittest, count))],
-        )
+        one = settings.parents[below(rng, min(fittest, count))]
+        other = settings.parents[below(rng, min(fittest, count))]
         if child == first and (count > CHAMPION_SIZE or settings.parents[0] == settings.ranked[0]):
             copy_links(group.genomes[settings.parents[0]], genome)
             continue
@@ -123,11 +133,13 @@ def _breed(state: NEATState, kind: int, first: int, last: int) -> None:
         )
         copy_links(group.genomes[one], genome)
         if crossed:
-            inherit(rng, genome, group.genomes[other])
+            cross(rng, genome, group.genomes[other])
         mutate(settings.mutator, rng, genome)
 
 
 class NEAT(PopulationMethod):
+    """Neuroevolution of augmenting topologies, for feed-forward networks."""
+
     threshold: Positive
     weight_factor: NonNegative
     survivors: Probability
@@ -144,27 +156,34 @@ class NEAT(PopulationMethod):
 
     def init(self, task: Task) -> NEATState:
         assert isinstance(task.space, LinkGenes)
-        size, kinds = self.population, 2 * self.population
-        chances = self.model_dump(
-            include={"weight_chance", "weight_step", "link_chance", "node_chance"}
+        size, most_species = self.population, 2 * self.population
+        mutator = Mutator(
+            shape=task.space.shape,
+            weight_chance=self.weight_chance,
+            weight_step=self.weight_step,
+            link_chance=self.link_chance,
+            node_chance=self.node_chance,
+            gene=np.zeros(WIDTH),
         )
         return NEATState(
             rng=task.rng,
             batch=task.starting_batch(size),
             population=task.population(size),
             species=Species(
-                representatives=np.zeros((kinds, task.space.length)),
-                sizes=np.zeros(kinds, np.int64),
-                records=np.zeros(kinds),
-                idle=np.zeros(kinds, np.int64),
+                representatives=np.zeros((most_species, task.space.length)),
+                sizes=np.zeros(most_species, np.int64),
+                best_costs=np.zeros(most_species),
+                stagnant_generations=np.zeros(most_species, np.int64),
                 of=np.zeros(size, np.int64),
             ),
             settings=_Settings(
-                **self.model_dump(
-                    include={"threshold", "weight_factor", "survivors", "crossover", "patience"}
-                ),
-                mutator=Mutator(shape=task.space.shape, gene=np.zeros(WIDTH), **chances),
-                shares=np.zeros(kinds),
+                threshold=self.threshold,
+                weight_factor=self.weight_factor,
+                survivors=self.survivors,
+                crossover=self.crossover,
+                patience=self.patience,
+                mutator=mutator,
+                shares=np.zeros(most_species),
                 ranked=np.zeros(size, np.int64),
                 parents=np.zeros(size + 1, np.int64),
             ),
@@ -177,12 +196,12 @@ class NEAT(PopulationMethod):
         if state.population.size == 0:
             return
         rank_members(state.population, state.settings.ranked, False)
-        total, earned, first = share_out(state), 0.0, 0
-        for kind, share in enumerate(state.settings.shares):
+        total, earned, first = share_fitness(state), 0.0, 0
+        for number, share in enumerate(state.settings.shares):
             if share:
                 earned += share
                 last = min(state.batch.size, int(state.batch.size * earned / total + 0.5))
-                _breed(state, kind, first, last)
+                _breed(state, number, first, last)
                 first = last
 
     @staticmethod

@@ -19,6 +19,8 @@ LINK_TRIES = 20
 
 
 class Mutator(Struct):
+    """The rates of NEAT's mutations, and a buffer for one new gene."""
+
     shape: Shape
     weight_chance: float
     weight_step: float
@@ -41,7 +43,7 @@ def _seek(genes: Array, at: int, reader: float, source: float) -> tuple[int, boo
 
 
 @kernel
-def distance(one: Array, other: Array, weight_factor: float) -> float:
+def compatibility_distance(one: Array, other: Array, weight_factor: float) -> float:
     """The genes that only one has, plus the factor times the mean difference of the others."""
     others, at, shared, difference = genes_of(other), 0, 0, 0.0
     for gene in genes_of(one):
@@ -52,7 +54,7 @@ def distance(one: Array, other: Array, weight_factor: float) -> float:
 
 
 @kernel
-def inherit(rng: Stream, child: Array, weaker: Array) -> None:
+def cross(rng: Stream, child: Array, weaker: Array) -> None:
     """The child is a copy of the fitter parent, and takes each shared gene from either."""
     others, at = genes_of(weaker), 0
     for gene in genes_of(child):
@@ -103,10 +105,8 @@ def mutate(mutator: Mutator, rng: Stream, genome: Array) -> None:
         add_node(mutator, genome, below(rng, len(genes)))
     elif has_room and uniform(rng) < mutator.link_chance:
         for _ in range(LINK_TRIES):
-            reader, source = (
-                genes[below(rng, len(genes)), READER],
-                genes[below(rng, len(genes)), SOURCE],
-            )
+            reader = genes[below(rng, len(genes)), READER]
+            source = genes[below(rng, len(genes)), SOURCE]
             if source < reader and _link(mutator, genome, source, reader, 2.0 * uniform(rng) - 1.0):
                 break
     elif uniform(rng) < mutator.weight_chance:

@@ -1,4 +1,4 @@
-"""What all encodings of networks share: posing the problem, and training what is decoded."""
+"""What all encodings of networks share: their model problem, and training after decoding."""
 
 from typing import Annotated, Literal, Self
 
@@ -19,14 +19,14 @@ MAX_WEIGHTS = 2_000_000
 # A larger table is sampled for training.
 TRAINING_ROWS = 20_000
 Hidden = Annotated[Whole, Field(le=500)]
-AIMS = ("error", "size", "speed")
+OBJECTIVES = ("error", "size", "speed")
 
 
 def usual_decay(examples: Examples | None) -> float:
     """Data with validation rows is held to be noisy."""
     if examples is None:
         return 0.0
-    noisy, exact = (1.0, 0.0) if examples.schema.classes else (0.01, 0.001)
+    noisy, exact = (1.0, 0.0) if examples.columns.classes else (0.01, 0.001)
     return noisy if len(examples.validation) else exact
 
 
@@ -37,7 +37,7 @@ def examples_in(networks: Networks) -> Examples:
 
 
 class ScoredOn(Settings):
-    """For the encodings that train on the training rows, and so may be judged on others."""
+    """Which rows score a network, for the encodings that use the training rows to train it."""
 
     scored_on: Literal["train", "validation"]
 
@@ -46,21 +46,23 @@ class ScoredOn(Settings):
 
 
 class NetworkCode(Encoding):
+    """An encoding whose genomes are decoded to networks."""
+
     def most_hidden(self) -> int:
         raise NotImplementedError
 
-    def mix(self) -> list[list[float]]:
+    def objective_weights(self) -> list[list[float]]:
         """For each objective: the weights of the error, the connections and the epochs."""
         return [[1.0, 0.0, 0.0]]
 
-    def passes(self) -> int:
+    def evaluation_cost(self) -> int:
         return 1
 
     def searches_on_validation(self) -> bool:
         return False
 
     def networks(self, inputs: int, outputs: int, examples: Examples | None) -> Networks:
-        numeric = examples is not None and not examples.schema.classes
+        numeric = examples is not None and not examples.columns.classes
         networks = Networks.of(
             inputs, self.most_hidden(), outputs, IDENTITY if numeric else TANH, examples
         )
@@ -76,13 +78,13 @@ class NetworkCode(Encoding):
             networks = self.networks(inputs, outputs, None)
             return problem.model_copy(update={"networks": networks})
         assert isinstance(problem, LearningTask)
-        schema = problem.examples.schema
+        columns = problem.examples.columns
         return NetworkTask(
             task=problem,
-            networks=self.networks(len(schema.features), schema.outputs, problem.examples),
-            mix=np.array(self.mix()),
+            networks=self.networks(len(columns.features), columns.outputs, problem.examples),
+            objective_weights=np.array(self.objective_weights()),
             searches_on_validation=self.searches_on_validation(),
-            passes=self.passes(),
+            evaluation_cost=self.evaluation_cost(),
         )
 
     def encode(self, space: Space, point: object) -> np.ndarray:
@@ -90,6 +92,8 @@ class NetworkCode(Encoding):
 
 
 class TrainedCode(NetworkCode):
+    """An encoding whose networks can be trained before they are scored."""
+
     trainer: Method
     epochs: Annotated[Whole, Field(le=1_000_000)]
     weight_decay: NonNegative | None
@@ -103,14 +107,14 @@ class TrainedCode(NetworkCode):
         examples = problem.examples if isinstance(problem, LearningTask) else None
         return self.with_defaults(weight_decay=usual_decay(examples))
 
-    def mix(self) -> list[list[float]]:
+    def objective_weights(self) -> list[list[float]]:
         weighted = [1.0, self.size_weight, self.speed_weight]
         return [
-            weighted if aim == "error" else np.eye(3)[AIMS.index(aim)].tolist()
-            for aim in self.objectives
+            weighted if objective == "error" else np.eye(3)[OBJECTIVES.index(objective)].tolist()
+            for objective in self.objectives
         ]
 
-    def passes(self) -> int:
+    def evaluation_cost(self) -> int:
         return 1 + self.epochs * (10 if self.trainer == "lm" else 2)
 
     def training(self, space: Space) -> Routine:

@@ -37,7 +37,7 @@ SYMBOLS = (
 NODE, AT, REGISTER = range(3)
 
 
-class _Culture(Struct):
+class _Decoder(Struct):
     shape: Shape
     grammar: Grammar
     activation: int
@@ -66,9 +66,9 @@ def _divide(shape: Shape, nodes: Array, mother: int, how: int) -> None:
 
 
 @kernel
-def _develop(culture: _Culture, tree: Array, nodes: Array) -> None:
-    shape, queue = culture.shape, culture.queue
-    nodes[0, ACTIVATION] = culture.activation
+def _develop(decoder: _Decoder, tree: Array, nodes: Array) -> None:
+    shape, queue = decoder.shape, decoder.queue
+    nodes[0, ACTIVATION] = decoder.activation
     nodes[0, FIRST_INPUT : column_of(shape, 0)].fill(1.0)
     for output in range(shape.hidden, len(nodes)):
         nodes[output, column_of(shape, 0)] = 1.0
@@ -91,11 +91,13 @@ def _develop(culture: _Culture, tree: Array, nodes: Array) -> None:
             for waiting in range(turn, queued):
                 queue[waiting, NODE] += queue[waiting, NODE] > node
             queue[queued, NODE], queue[queued, REGISTER] = node + 1, register
-            queue[queued, AT] = at + 1 + subtree_size(culture.grammar, tree, at + 1)
+            queue[queued, AT] = at + 1 + subtree_size(decoder.grammar, tree, at + 1)
             queued, cells = queued + 1, cells + 1
 
 
 class CellularCode(TreeSettings, StructureCode):
+    """Encodes a network's structure as a tree of cell divisions."""
+
     hidden: Hidden
     activation: Activation
 
@@ -106,13 +108,13 @@ class CellularCode(TreeSettings, StructureCode):
         return Trees.of(SYMBOLS, [Branch(0, range(SERIES, END + 1))], self)
 
     def development(self, space: Space) -> Routine:
-        culture = _Culture(
+        decoder = _Decoder(
             shape=networks_of(space).shape,
             grammar=self.genome_space(space).grammar,
             activation=ACTIVATIONS.index(self.activation),
             queue=np.zeros((self.max_size + 1, 3), np.int64),
         )
-        return Routine(_develop, culture)
+        return Routine(_develop, decoder)
 
     def artifacts(self, space: Space, genome: Array) -> dict[str, str]:
         return {"tree.txt": f"{self.genome_space(space).texts(genome)[0]}\n"}

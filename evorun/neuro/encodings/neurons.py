@@ -16,12 +16,14 @@ from evorun.settings import Count
 
 
 class NeuronCode(BranchedCode):
+    """Encodes each neuron of a two-layer network as an expression tree."""
+
     hidden: Annotated[Count, Field(le=100)]
 
     def most_nodes(self, vocabulary: Vocabulary, outputs: int) -> int:
         return outputs * self.max_size**2 * vocabulary.longest_body
 
-    def anatomy(self, programs: Programs) -> tuple[list[Symbol], list[Branch]]:
+    def architecture(self, programs: Programs) -> tuple[list[Symbol], list[Branch]]:
         vocabulary = programs.vocabulary
         neurons = [
             Symbol(f"neuron{n}", body=len(vocabulary.definitions) + n) for n in range(self.hidden)

@@ -41,12 +41,14 @@ def _ensemble_error(errors: _Errors, bits: Array) -> float:
 
 
 class Selection(ModelProblem):
+    """The problem of choosing which trained networks an ensemble averages."""
+
     members: int
     train_members: Callable[[int], NetworkModel]
     seed: int = 0
 
     @cached_property
-    def everyone(self) -> NetworkModel:
+    def full_ensemble(self) -> NetworkModel:
         return self.train_members(self.seed)
 
     def for_one_run(self, seed: int) -> Self:
@@ -72,7 +74,7 @@ class Selection(ModelProblem):
 
     @cached_property
     def _products(self) -> Array:
-        model, rows = self.everyone, self.examples.judging
+        model, rows = self.full_ensemble, self.examples.selection_rows
         wanted = (self.examples.wanted(rows) - model.level) / model.spread
         errors = np.array([(each - wanted).ravel() for each in model.member_outputs(rows.inputs)])
         return np.asarray(errors @ errors.T / errors.shape[1])
@@ -83,15 +85,17 @@ class Selection(ModelProblem):
         )
 
     def model(self, point: Array) -> NetworkModel:
-        return model_of(self.examples, [self.everyone.networks[at] for at in np.flatnonzero(point)])
+        return model_of(
+            self.examples, [self.full_ensemble.networks[at] for at in np.flatnonzero(point)]
+        )
 
     def metrics(self, point: Array) -> dict[str, Any]:
-        networks, outputs = self.model(point).networks, self.examples.schema.outputs
+        networks, outputs = self.model(point).networks, self.examples.columns.outputs
         single = self.model(np.arange(len(point)) == self._products.diagonal().argmin())
         return (
             super().metrics(point)
             | self.held_out(single, "best_single")
-            | self.held_out(self.everyone, "all")
+            | self.held_out(self.full_ensemble, "all")
             | {
                 "networks": len(networks),
                 "hidden_nodes": sum(len(each.nodes) - outputs for each in networks),
@@ -101,6 +105,8 @@ class Selection(ModelProblem):
 
 
 class EnsembleCode(LayeredCode):
+    """Encodes an ensemble as one bit for each network, trained on a bootstrap sample."""
+
     members: Annotated[Count, Field(le=1000)]
 
     def model_problem(self, problem: Problem) -> Problem:

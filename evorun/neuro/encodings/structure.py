@@ -30,7 +30,7 @@ SYMBOL_BITS, SYMBOLS = 4, 16
 WIDTH_GENE, ACTIVATION_GENE, SKIP_GENES = 0, 1, 2
 
 
-class _Rearing(Struct):
+class _Decoder(Struct):
     shape: Shape
     # (genome, nodes): set each hidden node's activation, and each connection to 1.
     develop: Routine
@@ -40,19 +40,21 @@ class _Rearing(Struct):
 
 
 @kernel
-def _rear(rearing: _Rearing, genome: Array, network: Array) -> None:
-    clear_network(rearing.shape, network)
-    rearing.develop(genome, nodes_of(rearing.shape, network))
-    prune(rearing.shape, network)
+def _decode_and_train(decoder: _Decoder, genome: Array, network: Array) -> None:
+    clear_network(decoder.shape, network)
+    decoder.develop(genome, nodes_of(decoder.shape, network))
+    prune(decoder.shape, network)
     seed = Word(0)
     for byte in genome.view(np.uint8):
         seed = split_word(seed, byte)
-    reseed(rearing.rng, seed, 0)
-    draw_weights(rearing.shape, rearing.rng, network)
-    rearing.train(network, rearing.epochs)
+    reseed(decoder.rng, seed, 0)
+    draw_weights(decoder.shape, decoder.rng, network)
+    decoder.train(network, decoder.epochs)
 
 
 class StructureCode(ScoredOn, TrainedCode):
+    """An encoding of the structure alone, whose weights are found by training."""
+
     def development(self, space: Space) -> Routine:
         raise NotImplementedError
 
@@ -61,31 +63,31 @@ class StructureCode(ScoredOn, TrainedCode):
         develop = self.development(space).link(
             self.genome_space(space).row(), nodes_of(shape, space.row())
         )
-        rearing = _Rearing(
+        decoder = _Decoder(
             shape=shape,
             develop=develop,
             rng=seeded_stream(0),
             train=self.training(space),
             epochs=self.epochs,
         )
-        return Routine(_rear, rearing)
+        return Routine(_decode_and_train, decoder)
 
 
 class _Matrix(Struct):
     shape: Shape
     activation: int
-    # How many bits at the end each admit an input.
-    gates: int = 0
+    # How many bits at the end each switch an input on or off.
+    input_genes: int = 0
 
 
 @inline
-def _admit(matrix: _Matrix, bits: Array, nodes: Array) -> None:
+def _mask_inputs(matrix: _Matrix, bits: Array, nodes: Array) -> None:
     for node in range(len(nodes)):
         nodes[node, ACTIVATION] = (
             matrix.activation if node < matrix.shape.hidden else nodes[node, ACTIVATION]
         )
-        for place in range(matrix.gates):
-            nodes[node, FIRST_INPUT + place] *= bits[len(bits) - matrix.gates + place]
+        for place in range(matrix.input_genes):
+            nodes[node, FIRST_INPUT + place] *= bits[len(bits) - matrix.input_genes + place]
 
 
 @kernel
@@ -94,7 +96,7 @@ def _read_matrix(matrix: _Matrix, bits: Array, nodes: Array) -> None:
     for node in range(len(nodes)):
         for column in range(FIRST_INPUT, column_of(matrix.shape, node)):
             nodes[node, column], bit = bits[bit], bit + 1
-    _admit(matrix, bits, nodes)
+    _mask_inputs(matrix, bits, nodes)
 
 
 class MatrixCode(StructureCode):
@@ -112,13 +114,15 @@ class MatrixCode(StructureCode):
         return _Matrix(
             shape=shape,
             activation=ACTIVATIONS.index(self.activation),
-            gates=shape.inputs * self.select_inputs,
+            input_genes=shape.inputs * self.select_inputs,
         )
 
     def genome_space(self, space: Space) -> Bits:
         networks = networks_of(space)
         count = networks.hidden + networks.outputs
-        return Bits(count * networks.inputs + count * (count - 1) // 2 + self._matrix(space).gates)
+        return Bits(
+            count * networks.inputs + count * (count - 1) // 2 + self._matrix(space).input_genes
+        )
 
     def development(self, space: Space) -> Routine:
         return Routine(_read_matrix, self._matrix(space))
@@ -144,7 +148,7 @@ def _rewrite(matrix: _Matrix, bits: Array, nodes: Array) -> None:
     for node in range(len(nodes)):
         for source in range(inputs + node):
             nodes[node, FIRST_INPUT + source] = rewritten(bits, levels, inputs + node, source) % 2
-    _admit(matrix, bits, nodes)
+    _mask_inputs(matrix, bits, nodes)
 
 
 class RewritingCode(MatrixCode):
@@ -154,7 +158,7 @@ class RewritingCode(MatrixCode):
     """
 
     def genome_space(self, space: Space) -> Bits:
-        return Bits((SYMBOLS - 1) * 4 * SYMBOL_BITS + self._matrix(space).gates)
+        return Bits((SYMBOLS - 1) * 4 * SYMBOL_BITS + self._matrix(space).input_genes)
 
     def development(self, space: Space) -> Routine:
         return Routine(_rewrite, self._matrix(space))
@@ -165,7 +169,7 @@ class _Layers(Struct):
     widest: int
     activations: Array
     skips: bool
-    gates: int
+    input_genes: int
     # The columns at which the inputs, each layer and the outputs start and end.
     spans: Array
 
@@ -173,7 +177,7 @@ class _Layers(Struct):
 @kernel
 def _stack(layers: _Layers, genome: Array, nodes: Array) -> None:
     spans, first, last_present = layers.spans, column_of(layers.shape, 0), 0
-    genes = genome[: len(genome) - layers.gates].reshape(len(spans) - 1, -1)
+    genes = genome[: len(genome) - layers.input_genes].reshape(len(spans) - 1, -1)
     for layer in range(1, len(spans)):
         own = genes[layer - 1]
         if layer < len(spans) - 1:
@@ -188,8 +192,10 @@ def _stack(layers: _Layers, genome: Array, nodes: Array) -> None:
             for earlier in range(layer):
                 if earlier == last_present or (layers.skips and own[SKIP_GENES + earlier] > 0.5):
                     nodes[node, spans[earlier, 0] : spans[earlier, 1]].fill(1.0)
-            for place in range(layers.gates):
-                nodes[node, FIRST_INPUT + place] *= genome[len(genome) - layers.gates + place] > 0.5
+            for place in range(layers.input_genes):
+                nodes[node, FIRST_INPUT + place] *= (
+                    genome[len(genome) - layers.input_genes + place] > 0.5
+                )
         last_present = layer if spans[layer, 1] > spans[layer, 0] else last_present
 
 
@@ -222,7 +228,7 @@ class LayerCode(StructureCode, RealCode):
             widest=self.widest,
             activations=np.array(list(map(ACTIVATIONS.index, self.activations))),
             skips=self.skips,
-            gates=shape.inputs * self.select_inputs,
+            input_genes=shape.inputs * self.select_inputs,
             spans=np.c_[starts, [*starts[1:], starts[-1] + shape.outputs]],
         )
         return Routine(_stack, layers)

@@ -14,7 +14,14 @@ from evorun.engine.population import copy_genes
 from evorun.learning.examples import Blocks
 from evorun.neuro.encodings.base import TRAINING_ROWS, TrainedCode, examples_in
 from evorun.neuro.local_rule import TERMS, local_change, rule_text
-from evorun.neuro.propagation import Circuit, circuit_for, forward, links_of, store, wire
+from evorun.neuro.propagation import (
+    SparseNetwork,
+    forward,
+    links_of,
+    load_network,
+    sparse_network_for,
+    store_weights,
+)
 from evorun.neuro.scaling import scaled_blocks
 from evorun.neuro.space import (
     ACTIVATION,
@@ -37,7 +44,7 @@ Widths = Annotated[
 ]
 
 
-class _Placing(Struct):
+class _WeightDecoder(Struct):
     blank: Array
     # Of each gene in a network's row.
     places: Array
@@ -48,29 +55,33 @@ class _Placing(Struct):
 
 
 @kernel
-def _place(placing: _Placing, genome: Array, network: Array) -> None:
-    copy_genes(placing.blank, network)
-    for gene in range(len(placing.places)):
-        network[placing.places[gene]] = genome[gene]
-    if placing.epochs:
-        placing.train(network, placing.epochs)
-    for gene in range(len(placing.places) if placing.bound else 0):
-        genome[gene] = min(max(network[placing.places[gene]], -placing.bound), placing.bound)
+def _set_weights(decoder: _WeightDecoder, genome: Array, network: Array) -> None:
+    copy_genes(decoder.blank, network)
+    for gene in range(len(decoder.places)):
+        network[decoder.places[gene]] = genome[gene]
+    if decoder.epochs:
+        decoder.train(network, decoder.epochs)
+    for gene in range(len(decoder.places) if decoder.bound else 0):
+        genome[gene] = min(max(network[decoder.places[gene]], -decoder.bound), decoder.bound)
 
 
 @kernel
-def _leave(_: Struct, network: Array, epochs: int) -> int:
+def _skip_training(_: Struct, network: Array, epochs: int) -> int:
     return 0
 
 
 @dataclass(frozen=True, eq=False)
 class Weights(Reals):
+    """The space of a fixed network's weights, which can also be trained in place."""
+
     # Given the epochs, makes a routine (genome, scratch network) that trains a genome in place.
     training: Any = None
     network_length: int = 0
 
 
 class LayeredCode(TrainedCode):
+    """An encoding for a multilayer perceptron of fixed structure."""
+
     hidden: Widths
     shortcuts: bool
     activation: Activation
@@ -95,12 +106,13 @@ class LayeredCode(TrainedCode):
             nodes[rows, ends[0 if self.shortcuts else layer - 1] : ends[layer]] = 1
         return blank, np.flatnonzero(marked)
 
-    def _placing(self, space: Space, epochs: int, writes_back: bool) -> Routine:
+    def _weight_decoder(self, space: Space, epochs: int, writes_back: bool) -> Routine:
         blank, places = self.layout(networks_of(space))
-        train = self.training(space) if epochs else Routine(_leave, Struct()).link(blank, 0)
+        train = self.training(space) if epochs else Routine(_skip_training, Struct()).link(blank, 0)
         bound = self.weight_range * writes_back
         return Routine(
-            _place, _Placing(blank=blank, places=places, epochs=epochs, bound=bound, train=train)
+            _set_weights,
+            _WeightDecoder(blank=blank, places=places, epochs=epochs, bound=bound, train=train),
         )
 
     def _box(self, space: Space, further: int = 0) -> Reals:
@@ -109,6 +121,8 @@ class LayeredCode(TrainedCode):
 
 
 class RealWeights(LayeredCode, RealCode):
+    """Encodes each weight as a real number."""
+
     lamarckian: bool
 
     @model_validator(mode="after")
@@ -120,11 +134,14 @@ class RealWeights(LayeredCode, RealCode):
     def genome_space(self, space: Space) -> Reals:
         reals = RealCode.genome_space(self, self._box(space))
         return Weights(
-            reals.length, reals.box, lambda epochs: self._placing(space, epochs, True), space.length
+            reals.length,
+            reals.box,
+            lambda epochs: self._weight_decoder(space, epochs, True),
+            space.length,
         )
 
     def decoder(self, space: Space) -> Routine:
-        return self._placing(space, self.epochs, self.lamarckian)
+        return self._weight_decoder(space, self.epochs, self.lamarckian)
 
     def encode(self, space: Space, point: Any) -> Array:
         blank, places = self.layout(networks_of(space))
@@ -148,6 +165,8 @@ def _decode_twice(chain: _Chain, genome: Array, network: Array) -> None:
 
 
 class BitWeights(LayeredCode):
+    """Encodes each weight in Gray code."""
+
     bits: Annotated[Count, Field(le=52)]
 
     def genome_space(self, space: Space) -> Space:
@@ -160,57 +179,55 @@ class BitWeights(LayeredCode):
             .decoder(self._box(space))
             .link(self.genome_space(space).row(), weights),
             between=weights,
-            second=self._placing(space, self.epochs, False).link(weights, space.row()),
+            second=self._weight_decoder(space, self.epochs, False).link(weights, space.row()),
         )
         return Routine(_decode_twice, chain)
 
 
-class _Growing(Struct):
+class _PlasticDecoder(Struct):
     place: Routine
     weights: Array
     rule: Array
     rule_scale: float
     bound: float
-    circuit: Circuit
+    net: SparseNetwork
     rows: Blocks
     epochs: int
 
 
 @kernel
-def _apply_rule(growing: _Growing, block: int) -> None:
+def _apply_rule(decoder: _PlasticDecoder, block: int) -> None:
     """A hidden node's target is the first output's."""
-    circuit, counted = growing.circuit, growing.rows.weights[block, 0]
-    forward(circuit, growing.rows.inputs[block])
-    for at in range(circuit.count):
-        out = circuit.values[circuit.columns[at]]
-        wanted = growing.rows.targets[block, max(0, at - circuit.count + circuit.shape.outputs)]
-        for link in links_of(circuit, at):
-            source, weight, change = (
-                circuit.values[circuit.sources[link]],
-                circuit.weights[link],
-                0.0,
-            )
+    net, counted = decoder.net, decoder.rows.weights[block, 0]
+    forward(net, decoder.rows.inputs[block])
+    for at in range(net.count):
+        out = net.values[net.columns[at]]
+        wanted = decoder.rows.targets[block, max(0, at - net.count + net.shape.outputs)]
+        for link in links_of(net, at):
+            source = net.values[net.sources[link]]
+            weight = net.weights[link]
+            change = 0.0
             for i in range(len(out)):
                 change += counted[i] * local_change(
-                    growing.rule, weight, source[i], out[i], wanted[i]
+                    decoder.rule, weight, source[i], out[i], wanted[i]
                 )
-            circuit.weights[link] = min(max(weight + change, -growing.bound), growing.bound)
+            net.weights[link] = min(max(weight + change, -decoder.bound), decoder.bound)
 
 
 @kernel
-def _grow_up(growing: _Growing, genome: Array, network: Array) -> None:
-    count = len(growing.weights)
+def _decode_and_learn(decoder: _PlasticDecoder, genome: Array, network: Array) -> None:
+    count = len(decoder.weights)
     for gene in range(count):
-        growing.weights[gene] = genome[gene] * (genome[count + gene] > -0.5 * growing.bound)
-    for term in range(len(growing.rule)):
+        decoder.weights[gene] = genome[gene] * (genome[count + gene] > -0.5 * decoder.bound)
+    for term in range(len(decoder.rule)):
         # Cubed, so that most of the range is near 0, where most of a good rule's terms are.
-        growing.rule[term] = growing.rule_scale * (genome[2 * count + term] / growing.bound) ** 3
-    growing.place(growing.weights, network)
-    wire(growing.circuit, network)
-    for _ in range(growing.epochs):
-        for block in range(len(growing.rows.counts)):
-            _apply_rule(growing, block)
-    store(growing.circuit, network)
+        decoder.rule[term] = decoder.rule_scale * (genome[2 * count + term] / decoder.bound) ** 3
+    decoder.place(decoder.weights, network)
+    load_network(decoder.net, network)
+    for _ in range(decoder.epochs):
+        for block in range(len(decoder.rows.counts)):
+            _apply_rule(decoder, block)
+    store_weights(decoder.net, network)
 
 
 class PlasticCode(LayeredCode, RealCode):
@@ -219,8 +236,8 @@ class PlasticCode(LayeredCode, RealCode):
     rule_epochs: Annotated[Whole, Field(le=1000)]
     rule_scale: Positive
 
-    def passes(self) -> int:
-        return super().passes() + 10 * self.rule_epochs
+    def evaluation_cost(self) -> int:
+        return super().evaluation_cost() + 10 * self.rule_epochs
 
     def genome_space(self, space: Space) -> Reals:
         return RealCode.genome_space(self, self._box(space, self._box(space).length + len(TERMS)))
@@ -229,17 +246,17 @@ class PlasticCode(LayeredCode, RealCode):
         networks, weights = networks_of(space), self._box(space).row()
         examples = examples_in(networks)
         rows = scaled_blocks(examples, examples.mixed[:TRAINING_ROWS], np.float32, MINIBATCH_ROWS)
-        growing = _Growing(
-            place=self._placing(space, self.epochs, False).link(weights, space.row()),
+        decoder = _PlasticDecoder(
+            place=self._weight_decoder(space, self.epochs, False).link(weights, space.row()),
             weights=weights,
             rule=np.zeros(len(TERMS)),
             rule_scale=self.rule_scale,
             bound=self.weight_range,
-            circuit=circuit_for(networks, MINIBATCH_ROWS, np.float32),
+            net=sparse_network_for(networks, MINIBATCH_ROWS, np.float32),
             rows=rows,
             epochs=self.rule_epochs,
         )
-        return Routine(_grow_up, growing)
+        return Routine(_decode_and_learn, decoder)
 
     def artifacts(self, space: Space, genome: Array) -> dict[str, str]:
         rule = self.rule_scale * (genome[-len(TERMS) :] / self.weight_range) ** 3

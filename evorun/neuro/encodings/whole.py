@@ -35,6 +35,8 @@ READER, SOURCE, WEIGHT, ENABLED, WIDTH = range(5)
 
 
 class DirectCode(ScoredOn, NetworkCode):
+    """The direct encoding that EPNet uses: the genome is the network itself."""
+
     max_hidden: Hidden
     initial_hidden: Annotated[list[Hidden], Field(min_length=2, max_length=2)]
     density: Probability
@@ -72,6 +74,8 @@ def _sample(shape: Shape, rng: Stream, genome: Array) -> None:
 
 @dataclass(frozen=True, eq=False)
 class LinkGenes(Space):
+    """The space of NEAT's genomes, which are lists of connection genes."""
+
     shape: Shape
 
     kind = "links"
@@ -87,24 +91,22 @@ class LinkGenes(Space):
         return np.array(values, self.dtype)
 
 
-class _Assembly(Struct):
+class _Decoder(Struct):
     shape: Shape
     activation: int
     positions: Array
 
 
 @kernel
-def _assemble(assembly: _Assembly, genome: Array, network: Array) -> None:
-    shape, positions, nodes, count = (
-        assembly.shape,
-        assembly.positions,
-        nodes_of(assembly.shape, network),
-        0,
-    )
+def _decode(decoder: _Decoder, genome: Array, network: Array) -> None:
+    shape = decoder.shape
+    positions = decoder.positions
+    nodes = nodes_of(decoder.shape, network)
+    count = 0
     clear_network(shape, network)
     for reader, source, weight, enabled in genes_of(genome):
         if reader < 1.0 and (count == 0 or positions[count - 1] != reader):
-            positions[count], nodes[count, ACTIVATION] = reader, assembly.activation
+            positions[count], nodes[count, ACTIVATION] = reader, decoder.activation
             count += 1
         column = BIAS - int(source)
         for node in range(count if source > 0.0 else 0):
@@ -115,6 +117,8 @@ def _assemble(assembly: _Assembly, genome: Array, network: Array) -> None:
 
 
 class LinkCode(NetworkCode):
+    """Encodes a network as NEAT's connection genes."""
+
     max_hidden: Hidden
     max_new_connections: Annotated[Count, Field(le=10_000)]
     activation: Activation
@@ -131,6 +135,6 @@ class LinkCode(NetworkCode):
     def decoder(self, space: Space) -> Routine:
         shape, activation = networks_of(space).shape, ACTIVATIONS.index(self.activation)
         return Routine(
-            _assemble,
-            _Assembly(shape=shape, activation=activation, positions=np.zeros(shape.hidden)),
+            _decode,
+            _Decoder(shape=shape, activation=activation, positions=np.zeros(shape.hidden)),
         )

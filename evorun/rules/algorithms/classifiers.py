@@ -12,7 +12,7 @@ DELETION_EXPERIENCE, WEAK_SHARE, SUBSUMING_EXPERIENCE = 20, 0.1, 20
 
 
 class Classifiers(State):
-    """A slot whose numerosity is 0 is free. Those from `top` on have never been used."""
+    """The population [P]. A slot of numerosity 0 is free, and those from `top` on are unused."""
 
     # By input, then by slot, so that matching runs down a row.
     lows: Array
@@ -23,8 +23,8 @@ class Classifiers(State):
     fitness: Array
     numerosity: Array
     experience: Array
-    niche_size: Array
-    last_bred: Array
+    action_set_size: Array
+    time_stamp: Array
     born: Array
     top: int = 0
     total: int = 0
@@ -38,19 +38,25 @@ def classifiers_for(
     limit: int, inputs: int, spare: int, rate: float, tolerated_error: float
 ) -> Classifiers:
     slots = limit + spare
-    whole = ("action", "numerosity", "experience", "last_bred", "born")
     return Classifiers(
         lows=np.zeros((inputs, slots), np.uint8),
         highs=np.zeros((inputs, slots), np.uint8),
-        **{name: np.zeros(slots, np.int64) for name in whole},  # type: ignore[arg-type]
-        **{name: np.zeros(slots) for name in ("prediction", "error", "fitness", "niche_size")},  # type: ignore[arg-type]
+        action=np.zeros(slots, np.int64),
+        prediction=np.zeros(slots),
+        error=np.zeros(slots),
+        fitness=np.zeros(slots),
+        numerosity=np.zeros(slots, np.int64),
+        experience=np.zeros(slots, np.int64),
+        action_set_size=np.zeros(slots),
+        time_stamp=np.zeros(slots, np.int64),
+        born=np.zeros(slots, np.int64),
         limit=limit,
         rate=rate,
         tolerated_error=tolerated_error,
     )
 
 
-class Niche(Struct):
+class ClassifierSet(Struct):
     """A match set or an action set, with the situation and the time at which it was formed."""
 
     slots: Array
@@ -60,7 +66,9 @@ class Niche(Struct):
 
 
 @kernel
-def find_matches(pool: Classifiers, levels: Array, matching: Array, matches: Niche) -> None:
+def find_matches(
+    pool: Classifiers, levels: Array, matching: Array, match_set: ClassifierSet
+) -> None:
     matching = matching[: pool.top]
     matching.fill(1)
     for place in range(len(levels)):
@@ -70,21 +78,25 @@ def find_matches(pool: Classifiers, levels: Array, matching: Array, matches: Nic
     size = 0
     for slot in range(len(matching)):
         if matching[slot] and pool.numerosity[slot]:
-            matches.slots[size] = slot
+            match_set.slots[size] = slot
             size += 1
-    matches.size = size
+    match_set.size = size
 
 
 @kernel
-def predict(pool: Classifiers, matches: Niche, payoffs: Array, weights: Array) -> None:
+def predict(
+    pool: Classifiers, match_set: ClassifierSet, prediction_array: Array, weights: Array
+) -> None:
     """Each action's payoff, weighted by fitness. It is -1 where no classifier proposes it."""
-    payoffs.fill(0.0)
+    prediction_array.fill(0.0)
     weights.fill(0.0)
-    for slot in matches.slots[: matches.size]:
-        payoffs[pool.action[slot]] += pool.prediction[slot] * pool.fitness[slot]
+    for slot in match_set.slots[: match_set.size]:
+        prediction_array[pool.action[slot]] += pool.prediction[slot] * pool.fitness[slot]
         weights[pool.action[slot]] += pool.fitness[slot]
-    for action in range(len(payoffs)):
-        payoffs[action] = payoffs[action] / weights[action] if weights[action] else -1.0
+    for action in range(len(prediction_array)):
+        prediction_array[action] = (
+            prediction_array[action] / weights[action] if weights[action] else -1.0
+        )
 
 
 @inline
@@ -96,22 +108,22 @@ def _accuracy(pool: Classifiers, slot: int) -> float:
 
 
 @kernel
-def reinforce(pool: Classifiers, niche: Niche, payoff: float) -> None:
+def update_set(pool: Classifiers, action_set: ClassifierSet, payoff: float) -> None:
     """Members deleted since the set was formed are dropped from it first."""
     kept, size = 0, 0
-    for slot in niche.slots[: niche.size]:
-        niche.slots[kept] = slot
-        if pool.numerosity[slot] and pool.born[slot] <= niche.time:
+    for slot in action_set.slots[: action_set.size]:
+        action_set.slots[kept] = slot
+        if pool.numerosity[slot] and pool.born[slot] <= action_set.time:
             kept, size = kept + 1, size + pool.numerosity[slot]
-    niche.size, accuracies = kept, 0.0
-    for slot in niche.slots[:kept]:
+    action_set.size, accuracies = kept, 0.0
+    for slot in action_set.slots[:kept]:
         pool.experience[slot] += 1
         rate = max(pool.rate, 1.0 / pool.experience[slot])
         pool.prediction[slot] += rate * (payoff - pool.prediction[slot])
         pool.error[slot] += rate * (abs(payoff - pool.prediction[slot]) - pool.error[slot])
-        pool.niche_size[slot] += rate * (size - pool.niche_size[slot])
+        pool.action_set_size[slot] += rate * (size - pool.action_set_size[slot])
         accuracies += _accuracy(pool, slot)
-    for slot in niche.slots[:kept]:
+    for slot in action_set.slots[:kept]:
         pool.fitness[slot] += pool.rate * (_accuracy(pool, slot) / accuracies - pool.fitness[slot])
 
 
@@ -134,21 +146,21 @@ def contains(pool: Classifiers, slot: int, other: int) -> bool:
 
 
 @kernel
-def subsume_niche(pool: Classifiers, niche: Niche) -> None:
+def subsume_action_set(pool: Classifiers, action_set: ClassifierSet) -> None:
     """The most general of its accurate members takes over those that it contains."""
     general = -1
-    for slot in niche.slots[: niche.size]:
+    for slot in action_set.slots[: action_set.size]:
         if can_subsume(pool, slot) and (general < 0 or contains(pool, slot, general)):
             general = slot
     kept = 0
-    for slot in niche.slots[: niche.size]:
-        niche.slots[kept] = slot
+    for slot in action_set.slots[: action_set.size]:
+        action_set.slots[kept] = slot
         if general >= 0 and slot != general and contains(pool, general, slot):
             pool.numerosity[general] += pool.numerosity[slot]
             pool.numerosity[slot], pool.fitness[slot] = 0, 0.0
         else:
             kept += 1
-    niche.size = kept
+    action_set.size = kept
 
 
 @kernel
@@ -158,13 +170,13 @@ def new_slot(pool: Classifiers) -> int:
         slot += 1
     pool.top, pool.total = max(pool.top, slot + 1), pool.total + 1
     pool.numerosity[slot], pool.experience[slot] = 1, 0
-    pool.last_bred[slot] = pool.born[slot] = pool.time
+    pool.time_stamp[slot] = pool.born[slot] = pool.time
     return slot
 
 
 @summing_kernel
 def delete_excess(pool: Classifiers, rng: Stream, votes: Array) -> None:
-    """From large niches, and above all those of low fitness. The votes hold for the whole call."""
+    """Roulette by action set size, and by low fitness. The votes hold for the whole call."""
     if pool.total <= pool.limit:
         return
     mean, total = 0.0, 0.0
@@ -175,7 +187,7 @@ def delete_excess(pool: Classifiers, rng: Stream, votes: Array) -> None:
         copies = float(pool.numerosity[slot])
         weakness = mean * copies / max(pool.fitness[slot], 1e-30)
         is_weak = (pool.experience[slot] > DELETION_EXPERIENCE) & (weakness * WEAK_SHARE > 1.0)
-        votes[slot] = pool.niche_size[slot] * copies * (weakness if is_weak else 1.0)
+        votes[slot] = pool.action_set_size[slot] * copies * (weakness if is_weak else 1.0)
         total += votes[slot]
     slot, left = 0, uniform(rng) * total
     while pool.total > pool.limit:

@@ -12,11 +12,13 @@ COMPACTED_ROWS = 4096
 
 
 class Compactor(Struct):
+    """The rows that a rule list must cover, and the scratch buffers for choosing its rules."""
+
     sets: RowSets
     # By class: the rows that should get it.
     right: Array
-    # How many doubtful rows a rule's accuracy is discounted by.
-    doubt: float
+    # Added to a rule's count of matched rows, so that a rule with few counts as less accurate.
+    smoothing: float
     candidates: Array
     # By candidate: the rows that it matches.
     matched: Array
@@ -30,10 +32,10 @@ def compactor_for(cases: Cases, slots: int) -> Compactor:
     return Compactor(
         sets=sets,
         right=class_sets(labels, cases.classes),
-        doubt=4.0 if cases.tops.max() > 1 else 0.01,
+        smoothing=4.0 if cases.tops.max() > 1 else 0.01,
         candidates=np.zeros(slots, np.int64),
-        matched=np.zeros((slots, len(sets.everyone)), np.uint64),
-        left=sets.everyone.copy(),
+        matched=np.zeros((slots, len(sets.all_rows)), np.uint64),
+        left=sets.all_rows.copy(),
     )
 
 
@@ -65,22 +67,20 @@ def compact(
         if tried and pool.prediction[slot] >= least_prediction:
             _write(pool, slot, rules[0])
             lows, highs = bounds_of(rules[0])
-            match(compactor.sets, lows, highs, compactor.sets.everyone, compactor.matched[count])
+            match(compactor.sets, lows, highs, compactor.sets.all_rows, compactor.matched[count])
             compactor.candidates[count], count = slot, count + 1
     genome.fill(0)
     for word in range(len(left)):
-        left[word] = compactor.sets.everyone[word]
+        left[word] = compactor.sets.all_rows[word]
     while genome[COUNT] < len(rules) and _commonest(compactor)[1]:
         chosen, best = -1, 0.0
         for at in range(count):
-            matched, wanted = (
-                compactor.matched[at],
-                compactor.right[pool.action[compactor.candidates[at]]],
-            )
+            matched = compactor.matched[at]
+            wanted = compactor.right[pool.action[compactor.candidates[at]]]
             for word in range(len(left)):
                 matched[word] &= left[word]
             accuracy = count_both(matched, wanted) / (
-                count_both(matched, matched) + compactor.doubt
+                count_both(matched, matched) + compactor.smoothing
             )
             chosen, best = (at, accuracy) if accuracy > best else (chosen, best)
         if chosen < 0:

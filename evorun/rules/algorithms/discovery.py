@@ -7,7 +7,7 @@ from evorun.compiled import Array, Struct, inline, kernel
 from evorun.engine.random import Stream, below, uniform
 from evorun.rules.algorithms.classifiers import (
     Classifiers,
-    Niche,
+    ClassifierSet,
     can_subsume,
     contains,
     delete_excess,
@@ -21,6 +21,8 @@ CHILD_FITNESS_SHARE = 0.1
 
 
 class Discovery(Struct):
+    """The settings of covering and of the genetic algorithm."""
+
     cases: Cases
     wildcard: float
     crossover: float
@@ -39,14 +41,14 @@ def cover_action(
         if uniform(rng) >= discovery.wildcard:
             low, high = bounds_about(rng, levels[place], tops[place])
         pool.lows[place, slot], pool.highs[place, slot] = low, high
-    pool.action[slot], pool.niche_size[slot], pool.error[slot] = action, 1.0, 0.0
+    pool.action[slot], pool.action_set_size[slot], pool.error[slot] = action, 1.0, 0.0
     pool.prediction[slot], pool.fitness[slot] = FIRST_PREDICTION, FIRST_FITNESS
 
 
 @inline
-def _tournament(pool: Classifiers, rng: Stream, niche: Niche) -> int:
-    winner, best = niche.slots[below(rng, niche.size)], -1.0
-    for slot in niche.slots[: niche.size]:
+def _tournament(pool: Classifiers, rng: Stream, action_set: ClassifierSet) -> int:
+    winner, best = action_set.slots[below(rng, action_set.size)], -1.0
+    for slot in action_set.slots[: action_set.size]:
         fitness = pool.fitness[slot] / pool.numerosity[slot]
         if fitness > best and uniform(rng) >= (1.0 - TOURNAMENT_SHARE) ** pool.numerosity[slot]:
             winner, best = slot, fitness
@@ -73,8 +75,8 @@ def _mutate(
 
 
 @kernel
-def _absorb(pool: Classifiers, child: int, parents: tuple[int, int]) -> None:
-    """By a parent that subsumes it, or by its double."""
+def _subsume_or_merge(pool: Classifiers, child: int, parents: tuple[int, int]) -> None:
+    """The child joins a parent that subsumes it, or else an identical classifier."""
     host = -1
     for parent in parents:
         alike = pool.action[parent] == pool.action[child]
@@ -94,17 +96,17 @@ def _absorb(pool: Classifiers, child: int, parents: tuple[int, int]) -> None:
 
 
 @kernel
-def breed(discovery: Discovery, pool: Classifiers, rng: Stream, niche: Niche) -> None:
-    """If the set has waited long enough."""
+def run_ga(discovery: Discovery, pool: Classifiers, rng: Stream, action_set: ClassifierSet) -> None:
+    """If the set's mean time since the last one exceeds `breed_every`, the paper's theta_GA."""
     waited, copies = 0, 0
-    for slot in niche.slots[: niche.size]:
-        waited += (pool.time - pool.last_bred[slot]) * pool.numerosity[slot]
+    for slot in action_set.slots[: action_set.size]:
+        waited += (pool.time - pool.time_stamp[slot]) * pool.numerosity[slot]
         copies += pool.numerosity[slot]
     if waited <= discovery.breed_every * copies:
         return
-    for slot in niche.slots[: niche.size]:
-        pool.last_bred[slot] = pool.time
-    parents = _tournament(pool, rng, niche), _tournament(pool, rng, niche)
+    for slot in action_set.slots[: action_set.size]:
+        pool.time_stamp[slot] = pool.time
+    parents = _tournament(pool, rng, action_set), _tournament(pool, rng, action_set)
     children, crossed = (new_slot(pool), new_slot(pool)), uniform(rng) < discovery.crossover
     for place in range(len(pool.lows)):
         swapped = int(crossed and uniform(rng) < 0.5)
@@ -113,14 +115,17 @@ def breed(discovery: Discovery, pool: Classifiers, rng: Stream, niche: Niche) ->
             pool.highs[place, children[which]] = pool.highs[place, parents[which ^ swapped]]
     for which in range(2):
         child, one, other = children[which], parents[which], parents[which ^ crossed]
-        pool.action[child], pool.niche_size[child] = pool.action[one], pool.niche_size[one]
+        pool.action[child], pool.action_set_size[child] = (
+            pool.action[one],
+            pool.action_set_size[one],
+        )
         pool.prediction[child] = (pool.prediction[one] + pool.prediction[other]) / 2
         pool.error[child] = (pool.error[one] + pool.error[other]) / 2
         shares = (
             pool.fitness[one] / pool.numerosity[one] + pool.fitness[other] / pool.numerosity[other]
         )
         pool.fitness[child] = CHILD_FITNESS_SHARE * shares / 2
-        _mutate(discovery, pool, rng, child, niche.situation)
+        _mutate(discovery, pool, rng, child, action_set.situation)
     for child in children:
-        _absorb(pool, child, parents)
+        _subsume_or_merge(pool, child, parents)
     delete_excess(pool, rng, discovery.votes)

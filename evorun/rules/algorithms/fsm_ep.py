@@ -10,7 +10,7 @@ from pydantic import Field
 
 from evorun.algorithms.bases import PopulationMethod
 from evorun.algorithms.numeric.ep import hold_tournament
-from evorun.compiled import Array, Routine, kernel
+from evorun.compiled import Array, Routine, Scratch, kernel
 from evorun.engine.interfaces import GENERATION_END, AlgorithmState, Task
 from evorun.engine.population import (
     Population,
@@ -24,17 +24,21 @@ from evorun.settings import Count
 
 
 class MachineState(AlgorithmState):
+    """The parents, and the buffers for their tournament with the offspring."""
+
     mutate: Routine
     rate: float
     opponents: int
-    pool: Population
+    pool: Scratch[Population]
     # Its violations are the bouts lost, so that they rank first.
-    standings: Population
-    losses: Array
-    survivors: Array
+    standings: Scratch[Population]
+    losses: Scratch[Array]
+    survivors: Scratch[Array]
 
 
 class MachineEP(PopulationMethod):
+    """Evolutionary programming of finite-state machines."""
+
     opponents: Annotated[Count, Field(le=10_000)]
 
     def init(self, task: Task) -> MachineState:

@@ -16,16 +16,16 @@ from evorun.engine.random import below
 from evorun.rules.algorithms.classifiers import (
     REWARD,
     Classifiers,
-    Niche,
+    ClassifierSet,
     classifiers_for,
     delete_excess,
     find_matches,
     predict,
-    reinforce,
-    subsume_niche,
+    subsume_action_set,
+    update_set,
 )
 from evorun.rules.algorithms.compaction import Compactor, compact, compactor_for
-from evorun.rules.algorithms.discovery import Discovery, breed, cover_action
+from evorun.rules.algorithms.discovery import Discovery, cover_action, run_ga
 from evorun.rules.space import rule_lists_of
 from evorun.settings import Count, Positive, Probability
 
@@ -47,14 +47,16 @@ class _Scratch(Struct):
     # By situation and action: the next situation, or GOAL. Empty for single steps.
     moves: Array
     matching: Array
-    matches: Niche
-    acting: Niche
-    acted: Niche
-    payoffs: Array
+    match_set: ClassifierSet
+    action_set: ClassifierSet
+    previous_set: ClassifierSet
+    prediction_array: Array
     weights: Array
 
 
 class XCSState(AlgorithmState):
+    """The population of classifiers, and the sets that are formed from it at each step."""
+
     pool: Classifiers
     scratch: _Scratch
     block: int
@@ -66,36 +68,42 @@ class XCSState(AlgorithmState):
 
 
 @kernel
-def _rate_actions(state: XCSState, situation: int, covering: bool) -> int:
-    """Form the match set and the payoffs, and return the best action."""
+def _form_match_set(state: XCSState, situation: int, covering: bool) -> int:
+    """Form the match set and the prediction array, and return the best action."""
     pool, scratch = state.pool, state.scratch
-    discovery, payoffs = scratch.discovery, scratch.payoffs
+    discovery, prediction_array = scratch.discovery, scratch.prediction_array
     for attempt in range(2):
-        find_matches(pool, discovery.cases.levels[situation], scratch.matching, scratch.matches)
-        predict(pool, scratch.matches, payoffs, scratch.weights)
-        if attempt or not covering or payoffs.min() >= 0.0:
+        find_matches(pool, discovery.cases.levels[situation], scratch.matching, scratch.match_set)
+        predict(pool, scratch.match_set, prediction_array, scratch.weights)
+        if attempt or not covering or prediction_array.min() >= 0.0:
             break
-        for action in range(len(payoffs)):
-            if payoffs[action] < 0.0:
+        for action in range(len(prediction_array)):
+            if prediction_array[action] < 0.0:
                 cover_action(discovery, pool, state.rng, situation, action)
-    return int(payoffs.argmax())
+    return int(prediction_array.argmax())
 
 
 @inline
-def _act(pool: Classifiers, matches: Niche, action: int, situation: int, niche: Niche) -> None:
-    niche.size, niche.situation, niche.time = 0, situation, pool.time
-    for slot in matches.slots[: matches.size]:
-        niche.slots[niche.size] = slot
-        niche.size += pool.action[slot] == action
+def _form_action_set(
+    pool: Classifiers,
+    match_set: ClassifierSet,
+    action: int,
+    situation: int,
+    action_set: ClassifierSet,
+) -> None:
+    action_set.size, action_set.situation, action_set.time = 0, situation, pool.time
+    for slot in match_set.slots[: match_set.size]:
+        action_set.slots[action_set.size] = slot
+        action_set.size += pool.action[slot] == action
 
 
 @kernel
-def _learn(state: XCSState, niche: Niche, payoff: float, exploring: bool) -> None:
-    reinforce(state.pool, niche, payoff)
+def _learn(state: XCSState, action_set: ClassifierSet, payoff: float, exploring: bool) -> None:
+    update_set(state.pool, action_set, payoff)
     if state.subsumes_sets:
-        subsume_niche(state.pool, niche)
-    if exploring and niche.size:
-        breed(state.scratch.discovery, state.pool, state.rng, niche)
+        subsume_action_set(state.pool, action_set)
+    if exploring and action_set.size:
+        run_ga(state.scratch.discovery, state.pool, state.rng, action_set)
     delete_excess(state.pool, state.rng, state.scratch.discovery.votes)
 
 
@@ -103,25 +111,24 @@ def _learn(state: XCSState, niche: Niche, payoff: float, exploring: bool) -> Non
 def _solve(state: XCSState, exploring: bool) -> bool:
     """One problem: a row, or a walk to the goal. Whether the best-rated action was right."""
     pool, scratch, cases = state.pool, state.scratch, state.scratch.discovery.cases
-    situation, acting, acted = below(state.rng, len(cases.levels)), scratch.acting, scratch.acted
+    action_set, previous_set = scratch.action_set, scratch.previous_set
+    situation = below(state.rng, len(cases.levels))
     for step in range(MAX_STEPS):
         pool.time += 1
-        best = _rate_actions(state, situation, True)
-        action, ahead = (
-            below(state.rng, cases.classes) if exploring else best,
-            scratch.payoffs[best],
-        )
-        _act(pool, scratch.matches, action, situation, acting)
+        best = _form_match_set(state, situation, True)
+        action = below(state.rng, cases.classes) if exploring else best
+        ahead = scratch.prediction_array[best]
+        _form_action_set(pool, scratch.match_set, action, situation, action_set)
         if len(scratch.moves) == 0:
-            _learn(state, acting, REWARD * (action == cases.labels[situation]), exploring)
+            _learn(state, action_set, REWARD * (action == cases.labels[situation]), exploring)
             return bool(best == cases.labels[situation])
         if step:
-            _learn(state, acted, state.discount * ahead, exploring)
+            _learn(state, previous_set, state.discount * ahead, exploring)
         situation = scratch.moves[situation, action]
         if situation == GOAL:
-            _learn(state, acting, REWARD, exploring)
+            _learn(state, action_set, REWARD, exploring)
             return True
-        acting, acted = acted, acting
+        action_set, previous_set = previous_set, action_set
     return False
 
 
@@ -131,12 +138,14 @@ def _note_policy(state: XCSState) -> None:
     right = state.scratch.compactor.right
     right.fill(0)
     for situation in range(state.scratch.compactor.sets.rows):
-        right[_rate_actions(state, situation, False), situation // 64] |= Word(1) << Word(
+        right[_form_match_set(state, situation, False), situation // 64] |= Word(1) << Word(
             situation % 64
         )
 
 
 class XCS(Algorithm):
+    """The accuracy-based learning classifier system, for single-step and multi-step problems."""
+
     classifiers: Annotated[Count, Field(ge=2, le=1_000_000)] | None
     problems_per_generation: Annotated[Count, Field(le=10_000_000)] | None
     wildcard: Probability | None
@@ -172,30 +181,38 @@ class XCS(Algorithm):
         return DEFAULT_GENERATIONS
 
     def init(self, task: Task) -> XCSState:
-        cases, settings = rule_lists_of(task.space).cases, self.model_dump()
+        # `fitted_to` has given these their defaults.
+        assert self.classifiers and self.problems_per_generation and self.tolerated_error
+        assert self.wildcard is not None and self.mutation is not None
+        cases = rule_lists_of(task.space).cases
         pool = classifiers_for(
-            settings["classifiers"],
+            self.classifiers,
             len(cases.tops),
             cases.classes + 3,
             self.learning_rate,
-            settings["tolerated_error"],
+            self.tolerated_error,
         )
         slots, moves = len(pool.action), task.capability("moves")
-        matches, acting, acted = (Niche(slots=np.zeros(slots + 1, np.int64)) for _ in range(3))
+        match_set, action_set, previous_set = (
+            ClassifierSet(slots=np.zeros(slots + 1, np.int64)) for _ in range(3)
+        )
         discovery = Discovery(
             cases=cases,
             votes=np.zeros(slots),
-            **{key: settings[key] for key in ("wildcard", "crossover", "mutation", "breed_every")},
+            wildcard=self.wildcard,
+            crossover=self.crossover,
+            mutation=self.mutation,
+            breed_every=self.breed_every,
         )
         scratch = _Scratch(
             discovery=discovery,
             compactor=compactor_for(cases, slots),
             moves=np.zeros((0, 0), np.int64) if moves is None else moves,
             matching=np.zeros(slots, np.uint8),
-            matches=matches,
-            acting=acting,
-            acted=acted,
-            payoffs=np.zeros(cases.classes),
+            match_set=match_set,
+            action_set=action_set,
+            previous_set=previous_set,
+            prediction_array=np.zeros(cases.classes),
             weights=np.zeros(cases.classes),
         )
         return XCSState(
@@ -204,9 +221,9 @@ class XCS(Algorithm):
             population=task.population(1),
             pool=pool,
             scratch=scratch,
-            block=settings["problems_per_generation"],
+            block=self.problems_per_generation,
             discount=self.discount,
-            subsumes_sets=settings["subsume_action_sets"],
+            subsumes_sets=self.subsume_action_sets,
             given=len(task.initial) > 0,
             log=_Log(),
         )

@@ -69,6 +69,8 @@ def _mutate(symbols: Symbols, rng: Stream, genome: Array, rate: float) -> None:
 
 
 class MachineEdit(Mutation):
+    """Changes an output, a transition or the start state, or adds or deletes a state."""
+
     rate: Probability
 
     def routine(self, space: Space) -> Routine:

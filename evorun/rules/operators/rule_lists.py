@@ -48,6 +48,8 @@ def _cross(editor: _Editor, rng: Stream, family: Array) -> None:
 
 
 class RuleExchange(Crossover):
+    """Cuts two rule lists between any rules, and exchanges their ends."""
+
     def routine(self, space: Space) -> Routine:
         return Routine(_cross, _editor(space))
 
@@ -96,6 +98,8 @@ def _mutate(editor: _Editor, rng: Stream, genome: Array, rate: float) -> None:
 
 
 class RuleEdit(Mutation):
+    """Adds, removes, moves or changes one rule."""
+
     rate: Probability
 
     def routine(self, space: Space) -> Routine:
