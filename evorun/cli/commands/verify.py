@@ -62,7 +62,7 @@ def _score_front(
 
 def _check_model(problem: ModelProblem, point: Array, path: Path) -> None:
     """`predict` reads this file, so it must compute what was scored."""
-    inputs, scored = problem.examples.judging.inputs[:CHECKED_ROWS], problem.model(point)
+    inputs, scored = problem.examples.selection_rows.inputs[:CHECKED_ROWS], problem.model(point)
     try:
         saved = read_model(path)
     except InputError as error:
