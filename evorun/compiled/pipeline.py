@@ -1,5 +1,6 @@
 """How Numba compiles our kernels. No setting here reaches any other code in the process."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -21,6 +22,9 @@ if llvmlite.binding.get_process_triple().startswith("x86"):
 
 # For each kernel that is being compiled, whether it checks bounds. Numba's lock guards it.
 _in_progress: list[bool] = []
+# Numba compiles a helper such as x**2 once, with the floating-point flags of its first caller. A
+# kernel's rounding would then depend on what was compiled before, so they are kept apart by flags.
+_helpers: defaultdict[tuple[Any, ...], dict[Any, Any]] = defaultdict(dict)
 
 
 def caller_checks_bounds() -> bool:
@@ -62,7 +66,9 @@ class KernelCompiler(Compiler):
     def compile_extra(self, func: Any) -> Any:
         library = self.state.library = self.library_class(self.state.targetctx.codegen(), "kernel")
         library.enable_object_caching()
-        with _compiling(bool(self.state.flags.boundscheck)):
+        checked, fastmath = bool(self.state.flags.boundscheck), self.state.flags.fastmath
+        self.state.targetctx.cached_internal_func = _helpers[checked, *sorted(fastmath.flags)]
+        with _compiling(checked):
             return super().compile_extra(func)
 
 

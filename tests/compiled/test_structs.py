@@ -141,28 +141,31 @@ def test_a_call_from_python_cannot_leave_an_array():
         group.size = 3
 
 
-USERS_CODE = """
+ONE_AFTER_THE_OTHER = """
 import sys, numba, numpy as np
-def dot(a, b):
+def squares(a):
     total = 0.0
     for i in range(len(a)):
-        total += a[i] * b[i]
+        total += a[i] ** 2
     return total
-def shown():
-    own = numba.njit(dot, fastmath=True)
-    print(own(*np.random.default_rng(0).random((2, 9999))).hex())
-shown()
-from evorun.compiled import summing_kernel
-from evorun.compiled.structs import Routine, Struct
-ours = summing_kernel(lambda _, a: (a * a).sum() + a[0])
-Routine(ours, Struct()).link(np.zeros(3))
-shown()
+for whose in sys.argv[1:]:
+    if whose == "ours":
+        from evorun.compiled import summing_kernel
+        compiled = summing_kernel(squares)
+    else:
+        compiled = numba.njit(squares, fastmath=whose == "fast", error_model="numpy")
+    rows = np.random.default_rng(0).random((30, 99))
+    print(whose, hash(tuple(map(compiled, rows))))
 """
 
 
-def test_a_users_own_numba_code_is_compiled_as_it_would_be_alone():
-    before, after = subprocess.check_output([sys.executable, "-c", USERS_CODE], text=True).split()
-    assert before == after
+@pytest.mark.parametrize("users", ["fast", "exact"])
+def test_a_users_numba_code_and_ours_round_the_same_in_either_order(users):
+    def results(*order):
+        command = [sys.executable, "-c", ONE_AFTER_THE_OTHER, *order]
+        return set(subprocess.check_output(command, text=True).splitlines())
+
+    assert results(users, "ours") == results("ours", users)
 
 
 def test_running_without_the_compiler_is_refused(tmp_path):
