@@ -20,6 +20,8 @@ def _distances_from_optimum(function: Any, batch: Population, start: int, stop: 
 
 
 class BBOB(Problem):
+    """A BBOB function, whose fitness is the difference from its optimal value."""
+
     function: Annotated[Count, Field(le=24)]
     instance: Annotated[Count, Field(le=100_000)]
     dimension: Annotated[Count, Field(ge=2, le=1000)]

@@ -6,6 +6,8 @@ from evorun.settings import GeneCount
 
 
 class BitStringProblem(Problem):
+    """A function of a bit string, to be maximised."""
+
     bits: GeneCount
 
     @property

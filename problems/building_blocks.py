@@ -14,7 +14,7 @@ from evorun.settings import Count, Probability
 class _Blocks(Struct):
     # The positions of each block's bits, and what a block is worth for each number of ones.
     positions: Array
-    worth: Array
+    block_values: Array
 
 
 @kernel
@@ -24,7 +24,7 @@ def _sum_blocks(blocks: _Blocks, bits: Array) -> float:
         ones = 0
         for place in range(blocks.positions.shape[1]):
             ones += bits[blocks.positions[block, place]]
-        total += blocks.worth[ones]
+        total += blocks.block_values[ones]
     return total
 
 
@@ -45,7 +45,7 @@ class _BlockProblem(Problem):
     def default_evaluations(self) -> int:
         return 200_000
 
-    def worth(self) -> Array:
+    def block_values(self) -> Array:
         raise NotImplementedError
 
     def _positions(self) -> Array:
@@ -55,11 +55,13 @@ class _BlockProblem(Problem):
         return np.ascontiguousarray(every.reshape(self.blocks, self.block_size, order=layout))
 
     def score(self) -> Routine:
-        return Routine(_sum_blocks, _Blocks(positions=self._positions(), worth=self.worth()))
+        return Routine(
+            _sum_blocks, _Blocks(positions=self._positions(), block_values=self.block_values())
+        )
 
     @property
     def best_possible(self) -> float:
-        return float(self.blocks * self.worth().max())
+        return float(self.blocks * self.block_values().max())
 
     def metrics(self, point: Array) -> dict[str, Any]:
         return {"blocks_solved": int(point[self._positions()].all(axis=1).sum())}
@@ -68,7 +70,7 @@ class _BlockProblem(Problem):
 class RoyalRoad(_BlockProblem):
     """R1 of Mitchell, Forrest and Holland (1992): a block counts only when it is all ones."""
 
-    def worth(self) -> Array:
+    def block_values(self) -> Array:
         return np.append(np.zeros(self.block_size), self.block_size)
 
 
@@ -77,7 +79,7 @@ class Trap(_BlockProblem):
 
     lure: Annotated[Probability, Field(lt=1)]
 
-    def worth(self) -> Array:
+    def block_values(self) -> Array:
         return np.append(
             np.linspace(self.lure * self.block_size, 0, self.block_size), self.block_size
         )

@@ -14,11 +14,13 @@ from evorun.settings import Count, Whole
 
 
 class Graph(Struct):
+    """An undirected graph, as a row of two nodes for each edge."""
+
     edges: Array
 
 
 @kernel
-def _clashes(graph: Graph, colours: Array) -> float:
+def _count_conflicts(graph: Graph, colours: Array) -> float:
     count = 0
     for edge in range(len(graph.edges)):
         count += colours[graph.edges[edge, 0]] == colours[graph.edges[edge, 1]]
@@ -26,6 +28,8 @@ def _clashes(graph: Graph, colours: Array) -> float:
 
 
 class Colouring(Problem):
+    """The colouring of a random graph with the fewest conflicts."""
+
     nodes: Annotated[Count, Field(ge=2, le=100_000)]
     edges: Annotated[Count, Field(le=1_000_000)]
     colours: Annotated[Count, Field(ge=2, le=100_000)]
@@ -48,4 +52,4 @@ class Colouring(Problem):
         return Graph(edges=np.array(edges, np.uint32))
 
     def score(self) -> Routine:
-        return Routine(_clashes, self.graph)
+        return Routine(_count_conflicts, self.graph)

@@ -58,10 +58,14 @@ class _KnownDesign(Problem):
 
     def as_planned(self) -> Problem:
         settings = {"function": f"{__name__}:{self.function}", "variables": self.variables}
-        return _Harmless.model_validate(registry.find("problem", "python").defaults | settings)
+        return _BuiltInFunction.model_validate(
+            registry.find("problem", "python").defaults | settings
+        )
 
 
-class _Harmless(PythonFunction):
+class _BuiltInFunction(PythonFunction):
+    """A cheap function without side effects, so that its runs can go side by side."""
+
     @property
     def traits(self) -> Traits:
         return replace(super().traits, parallel_safe=True)
@@ -72,6 +76,8 @@ class _Harmless(PythonFunction):
 
 
 class WeldedBeam(_KnownDesign):
+    """The welded beam design problem: four variables and seven constraints."""
+
     function = "welded_beam"
     variables: ClassVar = {
         "weld_size": {"low": 0.1, "high": 2},
@@ -82,6 +88,8 @@ class WeldedBeam(_KnownDesign):
 
 
 class PressureVessel(_KnownDesign):
+    """The pressure vessel design problem: four variables and three constraints."""
+
     function = "pressure_vessel"
     variables: ClassVar = {
         "shell": {"low": 0.0625, "high": 6.1875, "step": 0.0625},

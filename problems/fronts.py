@@ -1,4 +1,4 @@
-"""Test problems with several objectives, all minimised over the unit box."""
+"""Multi-objective test problems, all minimised over the unit box."""
 
 import math
 from collections.abc import Sequence
@@ -14,17 +14,19 @@ from evorun.engine.interfaces import Problem
 from evorun.engine.population import Population
 from evorun.settings import Count, GeneCount, Real
 
-# The reference point lies this far out, as a multiple of the true front's worst values.
-REFERENCE_REACH = 1.1
+# The reference point lies this far out, as a multiple of the Pareto front's worst values.
+REFERENCE_FACTOR = 1.1
 
 
-class Member(Struct):
-    """Which of its family a problem is."""
+class FunctionNumber(Struct):
+    """Which function of its suite a problem is."""
 
     number: int
 
 
-class FrontProblem(Problem):
+class MultiObjectiveProblem(Problem):
+    """A multi-objective test problem, with the reference point of its hypervolume."""
+
     dimension: Annotated[GeneCount, Field(ge=2)] | None
     reference: list[Real] | None
 
@@ -34,8 +36,8 @@ class FrontProblem(Problem):
 
 
 @kernel
-def _zdt(member: Member, batch: Population, start: int, stop: int) -> None:
-    number = member.number
+def _zdt(function: FunctionNumber, batch: Population, start: int, stop: int) -> None:
+    number = function.number
     for row in range(start, stop):
         x = batch.genomes[row]
         f1, rest = x[0], x[1:]
@@ -51,7 +53,7 @@ def _zdt(member: Member, batch: Population, start: int, stop: int) -> None:
         batch.costs[row, 0], batch.costs[row, 1] = f1, g * h
 
 
-class ZDT(FrontProblem):
+class ZDT(MultiObjectiveProblem):
     """Zitzler, Deb and Thiele (2000). Their fifth is on bits, and is left out."""
 
     function: Literal[1, 2, 3, 4, 6]
@@ -68,15 +70,15 @@ class ZDT(FrontProblem):
 
     @property
     def reference_point(self) -> Sequence[float]:
-        return self.reference or [REFERENCE_REACH] * 2
+        return self.reference or [REFERENCE_FACTOR] * 2
 
     def objective(self) -> Routine:
-        return Routine(_zdt, Member(number=self.function))
+        return Routine(_zdt, FunctionNumber(number=self.function))
 
 
 @inline
 def _distance(number: int, tail: Array) -> float:
-    """The paper's g, which is least on the front."""
+    """The paper's g, which is least on the Pareto front."""
     total = 0.0
     for x in tail:
         if number in (1, 3):
@@ -89,8 +91,8 @@ def _distance(number: int, tail: Array) -> float:
 
 
 @kernel
-def _dtlz(member: Member, batch: Population, start: int, stop: int) -> None:
-    number, last = member.number, batch.costs.shape[1] - 1
+def _dtlz(function: FunctionNumber, batch: Population, start: int, stop: int) -> None:
+    number, last = function.number, batch.costs.shape[1] - 1
     for row in range(start, stop):
         x, f = batch.genomes[row], batch.costs[row]
         g = _distance(number, x[last:])
@@ -112,14 +114,14 @@ def _dtlz(member: Member, batch: Population, start: int, stop: int) -> None:
             f[0] = size
 
 
-class DTLZ(FrontProblem):
+class DTLZ(MultiObjectiveProblem):
     """Deb, Thiele, Laumanns and Zitzler (2005)."""
 
     function: Annotated[Count, Field(le=7)]
     objective_count: Annotated[Count, Field(ge=2, le=30)]
 
     @model_validator(mode="after")
-    def _have_a_tail(self) -> Self:
+    def _have_distance_variables(self) -> Self:
         if self.dimension and self.dimension < self.objectives:
             raise ValueError(f"problem.dimension must be at least the {self.objectives} objectives")
         return self
@@ -137,7 +139,7 @@ class DTLZ(FrontProblem):
     def reference_point(self) -> Sequence[float]:
         worst = np.full(self.objectives, 0.5 if self.function == 1 else 1.0)
         worst[-1] = 2 * self.objectives if self.function == 7 else worst[-1]
-        return self.reference or (REFERENCE_REACH * worst).tolist()
+        return self.reference or (REFERENCE_FACTOR * worst).tolist()
 
     def objective(self) -> Routine:
-        return Routine(_dtlz, Member(number=self.function))
+        return Routine(_dtlz, FunctionNumber(number=self.function))

@@ -15,6 +15,8 @@ MAX_TABLE_ENTRIES = 2**26
 
 
 class Landscape(Struct):
+    """The tables that define one NK landscape."""
+
     # For each bit, the positions that its contribution reads, itself first.
     inputs: Array
     contributions: Array
@@ -32,6 +34,8 @@ def _mean_contribution(landscape: Landscape, bits: Array) -> float:
 
 
 class NKLandscape(BitStringProblem):
+    """The mean of random contributions, each of which depends on k + 1 bits."""
+
     bits: Annotated[Count, Field(le=100_000)]
     k: Annotated[Whole, Field(le=24)]
     neighbours: Literal["adjacent", "random"]

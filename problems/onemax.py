@@ -15,6 +15,8 @@ def _count_ones(_: Struct, bits: Array) -> float:
 
 
 class OneMax(BitStringProblem):
+    """The number of ones in a bit string."""
+
     @property
     def best_possible(self) -> float:
         return self.bits

@@ -23,6 +23,8 @@ def _square(_: Struct, bits: Array) -> float:
 
 
 class XSquared(BitStringProblem):
+    """The square of the number that a bit string spells."""
+
     # A float holds the square of 26 bits exactly.
     bits: Annotated[Count, Field(le=26)]
 

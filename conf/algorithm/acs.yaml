@@ -5,9 +5,9 @@ plugin:
   needs: [distances]
 
 population: 10  # ants
-candidates: 20  # the nearest cities, whose roads carry pheromone
-pheromone_weight: 1.0  # the exponent of a road's pheromone
-distance_weight: 2.0  # the exponent of 1 / its length
-evaporation: 0.1  # on the best tour, as it is marked
-greed: 0.9  # q0, the chance of taking the most attractive road
-wear: 0.1  # how far an ant takes a road back to its first pheromone
+candidates: 20  # the length of each city's candidate list; only these edges carry pheromone
+pheromone_weight: 1.0  # alpha, the exponent of an edge's pheromone
+distance_weight: 2.0  # beta, the exponent of 1 / its length
+evaporation: 0.1  # rho, in the global update of the best tour's edges
+greed: 0.9  # q0, the probability of taking the edge of the greatest weight
+wear: 0.1  # xi, the local update: how far an ant moves an edge back to its initial pheromone

@@ -1,6 +1,6 @@
 plugin:
   target: evorun.algorithms.tours.chained:ChainedSearch
-  summary: Chained local search (Martin, Otto and Felten 1991)
+  summary: Chained (iterated) local search (Martin, Otto and Felten 1991)
   genomes: [permutation]
   needs: [distances]
   operators: [local_search]

@@ -6,7 +6,7 @@ plugin:
   operators: [local_search]
   prefers: {local_search: or_opt}
 
-population: 300  # the time is in proportion; 100 is often a few hundredths of a percent off
-children: 30  # of each pair
-neighbours: 10  # the cities to which a loop may be joined
+population: 300  # N_pop; a run's time is in proportion to it
+children: 30  # N_ch, the offspring of each pair of parents
+neighbours: 10  # the near cities through which a subtour may be merged with another
 restarts: 0  # new populations to start after converging

@@ -5,9 +5,9 @@ plugin:
   needs: [distances]
 
 population: null  # ants; null is one for each city, up to 100, or 25 with local search
-candidates: 20  # the nearest cities, whose roads carry pheromone
-pheromone_weight: 1.0  # the exponent of a road's pheromone
-distance_weight: 2.0  # the exponent of 1 / its length
-evaporation: null  # null is 0.02, or 0.2 with local search
-best_chance: 0.05  # that converged trails give the best tour; it sets their lower limit
-restart_after: 250  # generations without a gain before the trails are reset; 0 never does
+candidates: 20  # the length of each city's candidate list; only these edges carry pheromone
+pheromone_weight: 1.0  # alpha, the exponent of an edge's pheromone
+distance_weight: 2.0  # beta, the exponent of 1 / its length
+evaporation: null  # rho; null is 0.02, or 0.2 with local search
+best_chance: 0.05  # p_best, that a converged colony builds the best tour; it sets the least pheromone
+restart_after: 250  # stagnant generations before the pheromone is reset; 0 never resets it

@@ -1,6 +1,6 @@
 plugin:
   target: evorun.problems.colouring:Colouring
-  summary: Colour a random graph with the fewest clashing edges
+  summary: Colour a random graph with the fewest conflicting edges
   spaces: [categories]
   prefers: {algorithm: ga}
 

@@ -15,7 +15,7 @@ low: null  # one bound for all, or a list
 high: null
 direction: minimize  # or maximize
 objective_count: 1
-reference: null  # with several objectives, bounds the hypervolume; null takes it from generation 1
+reference: null  # the hypervolume's reference point, if multi-objective; null takes it from generation 1
 tolerance: 1.0e-4  # within which an equality is met
 noisy: false  # true evaluates a repeated design again, with a seed for each evaluation
 precheck: null  # FILE.py:NAME of cheap constraints; a design that breaks one is not evaluated

@@ -1,6 +1,6 @@
 plugin:
   target: evorun.problems.fronts:DTLZ
-  summary: Any number of objectives
+  summary: The DTLZ multi-objective suite, with any number of objectives
   spaces: [reals]
   several_objectives: true
   prefers: {algorithm: nsga2}
@@ -8,4 +8,4 @@ plugin:
 function: 2  # 1 to 7
 objective_count: 3
 dimension: null  # null is the paper's
-reference: null  # bounds the hypervolume; null is a little beyond the true front
+reference: null  # the hypervolume's reference point; null is a little beyond the Pareto front

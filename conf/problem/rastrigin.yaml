@@ -1,11 +1,11 @@
 plugin:
   target: evorun.problems.functions.multimodal:Rastrigin
-  summary: A bowl with a regular grid of wells, in [-5.12, 5.12]
+  summary: A sphere with a regular grid of local optima, in [-5.12, 5.12]
   spaces: [reals]
   prefers: {algorithm: portfolio}
 
 dimension: 30
 shift: true  # move the optimum off centre; false is the textbook form
-rotate: false  # turn the function about its optimum
+rotate: false  # rotate the function about its optimum
 instance: 1  # picks the shift and the rotation
 bounds: null  # [low, high] in place of the usual box

@@ -1,11 +1,11 @@
 plugin:
   target: evorun.problems.functions.multimodal:Schwefel
-  summary: Deep wells far apart (Schwefel 2.26), in [-500, 500]
+  summary: Deep local optima far apart (Schwefel 2.26), in [-500, 500]
   spaces: [reals]
   prefers: {algorithm: portfolio}
 
 dimension: 30
 shift: true  # move the optimum off centre; false is the textbook form
-rotate: false  # turn the function about its optimum
+rotate: false  # rotate the function about its optimum
 instance: 1  # picks the shift and the rotation
 bounds: null  # [low, high] in place of the usual box

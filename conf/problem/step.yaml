@@ -6,6 +6,6 @@ plugin:
 
 dimension: 30
 shift: true  # move the optimum off centre; false is the textbook form
-rotate: false  # turn the function about its optimum
+rotate: false  # rotate the function about its optimum
 instance: 1  # picks the shift and the rotation
 bounds: null  # [low, high] in place of the usual box

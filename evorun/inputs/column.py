@@ -49,6 +49,8 @@ class ColumnType(Settings):
 
 @dataclass(frozen=True, eq=False)
 class Column:
+    """A column's values, with the type that they were read as."""
+
     name: str
     type: ColumnType
     # Floats with NaN where missing, times being seconds since 1970; or labels, "" where missing.

@@ -91,6 +91,8 @@ def _plain_columns(head: list[Row], width: int) -> dict[int, str]:
 
 
 class DelimitedText(Sheet):
+    """A text file whose cells are split by a separator, such as CSV."""
+
     separator: str
 
     def __init__(self, path: Path, text: str, may_be_one_column: bool = False) -> None:

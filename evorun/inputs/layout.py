@@ -25,6 +25,8 @@ HeaderTest = Callable[[list[str]], bool]
 
 @dataclass(frozen=True)
 class Layout:
+    """Where a sheet's header and its rows of data are."""
+
     header: Row | None
     # Of each row of data.
     lines: NDArray[Any]

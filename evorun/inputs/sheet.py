@@ -21,6 +21,8 @@ HEAD_ROWS, HEAD_CELLS = 200, 200_000
 
 
 class Row(NamedTuple):
+    """One row of cells, with its line number in the file."""
+
     line: int
     # Text, or a float where a workbook holds a number.
     cells: list[Any]
@@ -76,6 +78,8 @@ class Profile:
 
 
 class Sheet(ABC):
+    """The rows of a text file or a workbook, before a table has been found in them."""
+
     path: Path
     # None for a workbook.
     separator: str | None = None

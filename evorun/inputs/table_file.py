@@ -15,6 +15,8 @@ Columns = Annotated[list[str], BeforeValidator(lambda v: v if isinstance(v, list
 
 
 class TableOptions(Settings):
+    """The keys with which a user says how a table is to be read."""
+
     sheet: Omissible[str] = None
     header: Omissible[bool] = None
     ignore: Omissible[Columns] = None

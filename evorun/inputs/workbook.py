@@ -39,6 +39,8 @@ def _is_cover(sheet: CalamineSheet) -> bool:
 
 
 class WorkbookSheet(Sheet):
+    """One sheet of a spreadsheet workbook."""
+
     def __init__(self, path: Path, wanted: str | None) -> None:
         """With none wanted, the first visible sheet that holds a table."""
         self.path = path

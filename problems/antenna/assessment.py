@@ -18,25 +18,27 @@ DEGREES = 5
 # A margin of VSWR counts as this many decibels for each unit of the reflection coefficient.
 DECIBELS_PER_REFLECTION = 20
 # A lossless antenna radiates what it is fed. A model in which it does not is wrong by this share.
-MOST_LOST_OR_GAINED = 0.05
+AVERAGE_GAIN_TOLERANCE = 0.05
 # How far the reported mesh and the one with twice its segments may differ.
 GAIN_AGREEMENT, VSWR_AGREEMENT = 0.4, 0.08
 # A null deeper than this need only be deep on both meshes.
 DEEP_NULL = -15.0
-# Of the guide, in decibels.
-NEPER, AIM, TWIST_COST = 8.686, 0.5, 5.0
+# Of the smoothed margin, in decibels.
+NEPER, AIM, WINDING_COST = 8.686, 0.5, 5.0
 SHARPNESS, WORST_SHARE = 4, 0.2
 MATCH = "VSWR"
 
 
 class Requirement(NamedTuple):
+    """One limit on VSWR or gain at one frequency, with the value that an antenna has."""
+
     megahertz: float
     name: str
     limit: float
     value: float
     # Positive if it is met: in the value's own unit, and for each direction in decibels.
     margin: float
-    leeways: Array
+    margins_db: Array
 
     @property
     def is_match(self) -> bool:
@@ -54,6 +56,8 @@ def _reflection(vswr: float) -> float:
 
 @dataclass(frozen=True)
 class Assessment:
+    """An antenna's impedances and far fields on one mesh."""
+
     spec: Specification
     directions: Directions
     # By band.
@@ -66,7 +70,7 @@ class Assessment:
         return list(map(decibels, self.fields))
 
     @property
-    def twist(self) -> float:
+    def phase_winding(self) -> float:
         """How far the phase is from constant round each ring of the masks, from 0 to 1.
 
         A circular field whose phase winds round a ring has a null inside it. A search for gain only
@@ -92,9 +96,9 @@ class Assessment:
         ):
             if band.vswr:
                 vswr = vswr_of(impedance, self.spec.impedance)
-                leeway = DECIBELS_PER_REFLECTION * (_reflection(band.vswr) - _reflection(vswr))
+                margin_db = DECIBELS_PER_REFLECTION * (_reflection(band.vswr) - _reflection(vswr))
                 yield Requirement(
-                    band.megahertz, MATCH, band.vswr, vswr, band.vswr - vswr, np.array([leeway])
+                    band.megahertz, MATCH, band.vswr, vswr, band.vswr - vswr, np.array([margin_db])
                 )
             for mask in self.spec.masks:
                 seen = pattern[mask.covers(self.directions)]
@@ -112,7 +116,7 @@ class Assessment:
                         (mask.varies_by or 0) - 2 * abs(seen - middle),
                     ),
                 )
-                for name, limit, value, leeways in asked:
+                for name, limit, value, margins_db in asked:
                     if limit is not None:
                         margin = value - limit if name == "least gain" else limit - value
                         yield Requirement(
@@ -121,7 +125,7 @@ class Assessment:
                             limit,
                             float(value),
                             float(margin),
-                            leeways,
+                            margins_db,
                         )
 
     @cached_property
@@ -129,9 +133,9 @@ class Assessment:
         return list(self._requirements())
 
     @property
-    def unsoundness(self) -> float:
-        """By the average-gain test."""
-        return sum(max(0.0, abs(gain - 1) - MOST_LOST_OR_GAINED) for gain in self.average_gains)
+    def average_gain_violation(self) -> float:
+        """By how much the model fails NEC's average gain test."""
+        return sum(max(0.0, abs(gain - 1) - AVERAGE_GAIN_TOLERANCE) for gain in self.average_gains)
 
     def agrees_with(self, finer: "Assessment") -> bool:
         vswrs = [
@@ -150,12 +154,14 @@ def search_grid(spec: Specification) -> Directions:
     return grid(spec.grounded, DEGREES, DEGREES if any(edge % 10 for edge in edges) else 10)
 
 
-def assess(solver: Solver, spec: Specification, wires: Array, fineness: int) -> Assessment | None:
-    mesh = mesh_of(spec, wires, fineness)
+def assess(solver: Solver, spec: Specification, wires: Array, refinement: int) -> Assessment | None:
+    mesh = mesh_of(spec, wires, refinement)
     solved = solver.solve(mesh, spec.frequencies)
     if not solved or not all(0 < each.impedance.real < np.inf for each in solved):
         return None
-    directions = search_grid(spec) if fineness == SEARCH else grid(spec.grounded, DEGREES, DEGREES)
+    directions = (
+        search_grid(spec) if refinement == SEARCH else grid(spec.grounded, DEGREES, DEGREES)
+    )
     found = [
         amplitudes(mesh, *pair, directions) for pair in zip(solved, spec.frequencies, strict=True)
     ]
@@ -169,27 +175,29 @@ def assess(solver: Solver, spec: Specification, wires: Array, fineness: int) -> 
 
 
 def confirmed(solver: Solver, spec: Specification, wires: Array) -> Assessment | None:
-    """On the reported mesh, if that is sound and a finer one agrees with it."""
+    """On the reported mesh, if that passes the average gain test and a finer one agrees with it."""
     reported = assess(solver, spec, wires, REPORTED)
-    if reported is None or reported.unsoundness:
+    if reported is None or reported.average_gain_violation:
         return None
     finer = assess(solver, spec, wires, CHECKING)
     return reported if finer and reported.agrees_with(finer) else None
 
 
 def worst_margin(requirements: list[Requirement]) -> float:
-    return min(float(each.leeways[0]) if each.is_match else each.margin for each in requirements)
+    return min(float(each.margins_db[0]) if each.is_match else each.margin for each in requirements)
 
 
-def guide(found: Assessment) -> float:
+def smoothed_margin(found: Assessment) -> float:
     """What the search raises: a smooth stand-in for the worst margin, which a null cannot swamp."""
     requirements = found.requirements
     worst, powers = worst_margin(requirements), []
     for each in requirements:
         # In amplitude, the deepest null is only so far short.
-        leeways = each.leeways / 2 if each.is_match else NEPER * np.expm1(each.leeways / NEPER)
-        powers.append(np.mean(np.maximum(AIM - leeways, 0) ** SHARPNESS))
+        margins_db = (
+            each.margins_db / 2 if each.is_match else NEPER * np.expm1(each.margins_db / NEPER)
+        )
+        powers.append(np.mean(np.maximum(AIM - margins_db, 0) ** SHARPNESS))
     nulled = min(max((-worst - 2) / 6, 0), 1)
     score = AIM - np.mean(powers) ** (1 / SHARPNESS) + WORST_SHARE * max(worst, -3)
     # In coarse steps, so that a search restarts and does not polish what no mesh resolves.
-    return round(float(score - TWIST_COST * nulled * found.twist), 2)
+    return round(float(score - WINDING_COST * nulled * found.phase_winding), 2)

@@ -79,7 +79,7 @@ def gap_between(one: Array, other: Array) -> float:
 
 
 @kernel
-def _crowding(wires: Array, shortest: float, least_gap: float) -> float:
+def _wire_violation(wires: Array, shortest: float, least_gap: float) -> float:
     total = 0.0
     for at, wire in enumerate(wires):
         length = math.sqrt(_inner(wire[0], wire[1], wire[0], wire[1]))
@@ -107,9 +107,9 @@ def _segments(spec: Specification, wires: Array) -> Array:
     return np.asarray(np.maximum(1, np.rint(lengths / spec.segment)), np.int64)
 
 
-def breach(spec: Specification, wires: Array) -> float:
+def geometry_violation(spec: Specification, wires: Array) -> float:
     """How far it is outside its size limits and NEC's rules. 0 if it is inside."""
-    total = _crowding(wires, 0.999 * SHORTEST_SEGMENT_SHARE * spec.segment, spacing(spec))
+    total = _wire_violation(wires, 0.999 * SHORTEST_SEGMENT_SHARE * spec.segment, spacing(spec))
     total += max(0.0, _segments(spec, wires).sum() / MAX_SEGMENTS - 1)
     if spec.shape == "yagi":
         sizes = np.ptp(wires[..., :2].reshape(-1, 2), axis=0) / [spec.height, spec.width]
@@ -123,11 +123,11 @@ def breach(spec: Specification, wires: Array) -> float:
     )
 
 
-def mesh_of(spec: Specification, wires: Array, fineness: int) -> Mesh:
+def mesh_of(spec: Specification, wires: Array, refinement: int) -> Mesh:
     if spec.shape == "bent":
-        return Mesh(wires, fineness * _segments(spec, wires), spec.wire_radius, True, (0, 0))
+        return Mesh(wires, refinement * _segments(spec, wires), spec.wire_radius, True, (0, 0))
     # An odd count puts a segment in the middle. One count for all keeps the mesh from jumping.
-    count = fineness * round(spec.wavelength / 2 / spec.segment) | 1
+    count = refinement * round(spec.wavelength / 2 / spec.segment) | 1
     return Mesh(
         wires, np.full(len(wires), count), spec.wire_radius, False, (DRIVEN_ELEMENT, count // 2)
     )

@@ -20,12 +20,12 @@ from evorun.problems.antenna.assessment import (
     Assessment,
     assess,
     confirmed,
-    guide,
     search_grid,
+    smoothed_margin,
     vswr_of,
     worst_margin,
 )
-from evorun.problems.antenna.geometry import breach, design_space, wires_of
+from evorun.problems.antenna.geometry import design_space, geometry_violation, wires_of
 from evorun.problems.antenna.solver import Solver
 from evorun.problems.antenna.specification import Specification
 from pydantic import model_validator
@@ -48,6 +48,8 @@ Score = tuple[Sequence[float], float]
 
 
 class Antenna(Specification, Problem):
+    """The design of a bent wire or a Yagi that meets a specification."""
+
     preset: Literal["st5", "crooked_wire", "yagi"]
     trade_off: bool
 
@@ -134,7 +136,9 @@ class Antenna(Specification, Problem):
     def _search_score(self, wires: Array) -> Score | None:
         if (found := assess(self.solver, self, wires, SEARCH)) is None:
             return None
-        return [guide(found)], found.unsoundness / (1 + found.unsoundness)
+        return [smoothed_margin(found)], found.average_gain_violation / (
+            1 + found.average_gain_violation
+        )
 
     def _final_score(self, wires: Array) -> Score | None:
         if (found := confirmed(self.solver, self, wires)) is None:
@@ -150,7 +154,7 @@ class Antenna(Specification, Problem):
     def _routine(self, solved_score: Callable[[Array], Score | None]) -> Routine:
         def score(point: Array) -> Score:
             wires = self.wires_at(point)
-            if excess := breach(self, wires):
+            if excess := geometry_violation(self, wires):
                 # Any shape that is solved comes before any that is not.
                 return [UNSOLVED], -UNSOLVED + excess
             return solved_score(wires) or ([math.nan], 0.0)

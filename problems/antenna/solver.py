@@ -15,6 +15,8 @@ from numpy.typing import NDArray
 
 
 class Mesh(NamedTuple):
+    """An antenna's wires, divided into segments for NEC."""
+
     # By wire: its two ends, and its count of segments.
     ends: NDArray[Any]
     segments: NDArray[Any]
@@ -25,6 +27,8 @@ class Mesh(NamedTuple):
 
 
 class Currents(NamedTuple):
+    """NEC's solution at one frequency."""
+
     impedance: complex
     # At the middle of each segment, for one volt.
     amperes: NDArray[Any]
@@ -65,6 +69,8 @@ def _serve() -> None:
 
 
 class Solver:
+    """A child process that runs NEC. It is started again after a crash."""
+
     def __init__(self) -> None:
         self.child: Any = None
 

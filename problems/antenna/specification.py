@@ -18,6 +18,8 @@ Span = Annotated[list[Annotated[Real, Field(ge=0, le=360)]], Field(min_length=2,
 
 
 class Band(Settings):
+    """A frequency, and the highest VSWR allowed there."""
+
     megahertz: Positive
     vswr: Annotated[Real, Field(gt=1)] | None = None
 
@@ -51,6 +53,8 @@ class Mask(Settings):
 
 
 class Specification(Settings):
+    """An antenna's requirements, its size limits and its kind of shape."""
+
     bands: Annotated[list[Band], Field(min_length=1, max_length=20)]
     impedance: Positive
     polarisation: Literal["right", "left", "vertical", "horizontal", "total"]

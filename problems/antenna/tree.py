@@ -1,6 +1,6 @@
-"""An antenna as a tree of instructions to a turtle (Hornby, Lohn and Linden 2011).
+"""An antenna as a tree of drawing instructions (Hornby, Lohn and Linden 2011).
 
-It starts at the top of the feed, heading up. Each constant is a length or an angle.
+Drawing starts at the top of the feed, heading up. Each constant is a length or an angle.
 """
 
 import math
@@ -39,7 +39,7 @@ WAVELENGTHS, RADIANS = 0.15, math.pi / 3
 WIRE = 6
 
 
-class _Turtle(Struct):
+class _DecoderBuffers(Struct):
     shortest: float
     unit: float
     # For each branch that waits: its place, and its three axes.
@@ -58,16 +58,16 @@ def _advance(frame: Array, length: float, point: Array) -> None:
 
 
 @kernel
-def _walk(turtle: _Turtle, tree: Array, point: Array) -> None:
-    frames, top, at = turtle.frames, 0, ROOT
+def _decode(buffers: _DecoderBuffers, tree: Array, point: Array) -> None:
+    frames, top, at = buffers.frames, 0, ROOT
     point.fill(0.0)
     frames[0].fill(0.0)
     frames[0, 1, 0] = frames[0, 2, 1] = frames[0, 3, 2] = 1.0
-    _advance(frames[0], turtle.shortest, point)
+    _advance(frames[0], buffers.shortest, point)
     while at <= tree[0]:
         step, frame = tree[at], frames[top]
         if step == FORWARD:
-            _advance(frame, turtle.shortest + turtle.unit * abs(constant_of(tree[at + 1])), point)
+            _advance(frame, buffers.shortest + buffers.unit * abs(constant_of(tree[at + 1])), point)
         elif step < BRANCH:
             one, other = frame[1 + (step - ROTATE_X + 1) % 3], frame[1 + (step - ROTATE_X + 2) % 3]
             cosine, sine = (
@@ -87,11 +87,15 @@ def _walk(turtle: _Turtle, tree: Array, point: Array) -> None:
 
 @dataclass(frozen=True, eq=False)
 class Wires(Reals):
+    """The space of lists of wires, with the lengths by which a tree is decoded."""
+
     shortest: float = 0.0
     unit: float = 0.0
 
 
 class BranchedAntenna(Antenna):
+    """The antenna problem with a list of wires, which may branch, as its point."""
+
     max_wires: int
 
     @property
@@ -109,6 +113,8 @@ class BranchedAntenna(Antenna):
 
 
 class WireTree(TreeSettings, Encoding):
+    """The encoding of a branched antenna as a GP tree."""
+
     max_wires: Annotated[Count, Field(ge=2, le=100)]
 
     def model_problem(self, problem: Problem) -> Problem:
@@ -123,7 +129,9 @@ class WireTree(TreeSettings, Encoding):
     def decoder(self, space: Space) -> Routine:
         assert isinstance(space, Wires)
         frames = np.zeros((self.max_size + 1, 4, 3))
-        return Routine(_walk, _Turtle(shortest=space.shortest, unit=space.unit, frames=frames))
+        return Routine(
+            _decode, _DecoderBuffers(shortest=space.shortest, unit=space.unit, frames=frames)
+        )
 
     def encode(self, space: Space, point: Any) -> Array:
         raise ValueError("a tree cannot start from wires")

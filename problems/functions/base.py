@@ -1,4 +1,4 @@
-"""What the test functions share: a box, and an optimum that can be moved and turned."""
+"""What the test functions share: a box, and an optimum that can be shifted and rotated."""
 
 import math
 from functools import cached_property
@@ -14,11 +14,13 @@ from evorun.engine.random import fill_normal, instance_stream, seeded_stream
 from evorun.settings import GeneCount, Real, Whole
 
 # Shifted optima lie in this central share of the box.
-SHIFT_REACH = 0.8
+SHIFT_RANGE = 0.8
 MAX_ROTATED = 3000
 
 
 class Shift(Struct):
+    """How far the optimum is moved from its textbook position, in each variable."""
+
     offsets: Array
 
 
@@ -26,7 +28,7 @@ class _Rotation(Struct):
     formula: Routine
     centre: Array
     matrix: Array
-    turned: Array
+    rotated: Array
 
 
 @summing_kernel
@@ -36,11 +38,13 @@ def _rotated(rotation: _Rotation, x: Array) -> float:
         total = 0.0
         for column in range(len(x)):
             total += rotation.matrix[row, column] * (x[column] - centre[column])
-        rotation.turned[row] = centre[row] + total
-    return float(rotation.formula(rotation.turned))
+        rotation.rotated[row] = centre[row] + total
+    return float(rotation.formula(rotation.rotated))
 
 
 class ClassicFunction(Problem):
+    """A test function on a box, optionally shifted and rotated."""
+
     dimension: GeneCount
     shift: bool
     rotate: bool
@@ -71,7 +75,7 @@ class ClassicFunction(Problem):
         point, box = self.space.row(), self.space.box
         self.space.sampler()(instance_stream(self.instance), point)
         centre = (box.low + box.high) / 2
-        return np.asarray(centre + SHIFT_REACH * (point - centre))
+        return np.asarray(centre + SHIFT_RANGE * (point - centre))
 
     @cached_property
     def rotation(self) -> Array:
@@ -92,7 +96,7 @@ class ClassicFunction(Problem):
             return plain
         row = self.space.row()
         data = _Rotation(
-            formula=plain.link(row), centre=self.optimum, matrix=self.rotation, turned=row
+            formula=plain.link(row), centre=self.optimum, matrix=self.rotation, rotated=row
         )
         return Routine(_rotated, data)
 

@@ -1,4 +1,4 @@
-"""The functions with many wells, f8 to f13."""
+"""The functions with many local optima, f8 to f13."""
 
 import math
 
@@ -9,6 +9,8 @@ from evorun.compiled.elementary import cos_pi, sin_pi
 
 
 class Rastrigin(ClassicFunction):
+    """f9: a sphere with a regular grid of local optima."""
+
     half_width = 5.12
 
     @staticmethod
@@ -23,6 +25,8 @@ class Rastrigin(ClassicFunction):
 
 
 class Ackley(ClassicFunction):
+    """f10: a funnel with many local optima, in a nearly flat region."""
+
     half_width = 32.0
 
     @staticmethod
@@ -38,6 +42,8 @@ class Ackley(ClassicFunction):
 
 
 class Griewank(ClassicFunction):
+    """f11: a sphere minus a product of cosines."""
+
     half_width = 600.0
 
     @staticmethod
@@ -57,15 +63,17 @@ SCHWEFEL_DEPTH = 418.9828872724338
 
 @inline
 def _schwefel_term(z: float) -> float:
-    # Past the textbook box the wells grow deeper than the optimum. A shift brings that region into
-    # reach, so it is mirrored back and charged for the distance, as in the CEC 2014 suite.
+    # Past the textbook box there are lower minima than the optimum. A shift brings that region into
+    # reach, so it is mirrored back and penalised for the distance, as in the CEC 2014 suite.
     excess = max(0.0, abs(z) - SCHWEFEL_EDGE)
     z -= math.copysign(2.0 * excess, z)
-    well = z * sin_pi(math.sqrt(abs(z)) / math.pi)
-    return max(0.0, SCHWEFEL_DEPTH - well) + (excess / 100.0) ** 2
+    wave = z * sin_pi(math.sqrt(abs(z)) / math.pi)
+    return max(0.0, SCHWEFEL_DEPTH - wave) + (excess / 100.0) ** 2
 
 
 class Schwefel(ClassicFunction):
+    """f8: Schwefel's problem 2.26, whose best local optima lie far apart."""
+
     half_width = SCHWEFEL_EDGE
     textbook_optimum = 420.96874635998205
 
@@ -79,11 +87,13 @@ class Schwefel(ClassicFunction):
 
 
 @inline
-def _wall(z: float, edge: float) -> float:
+def _penalty(z: float, edge: float) -> float:
     return float(100.0 * max(0.0, abs(z) - edge) ** 4)
 
 
 class Penalized1(ClassicFunction):
+    """f12: the first generalised penalised function."""
+
     half_width = 50.0
     textbook_optimum = -1.0
 
@@ -92,16 +102,18 @@ class Penalized1(ClassicFunction):
     def formula(shift: Shift, x: Array) -> float:
         # y is the paper's y - 1.
         y = (x[0] - shift.offsets[0] + 1.0) / 4.0
-        total, walls = 10.0 * sin_pi(y) ** 2, _wall(x[0] - shift.offsets[0], 10.0)
+        total, penalties = 10.0 * sin_pi(y) ** 2, _penalty(x[0] - shift.offsets[0], 10.0)
         for i in range(1, len(x)):
             y, z = (x[i - 1] - shift.offsets[i - 1] + 1.0) / 4.0, x[i] - shift.offsets[i]
             total += y * y * (1.0 + 10.0 * sin_pi((z + 1.0) / 4.0) ** 2)
-            walls += _wall(z, 10.0)
+            penalties += _penalty(z, 10.0)
         total += ((x[-1] - shift.offsets[-1] + 1.0) / 4.0) ** 2
-        return float(math.pi / len(x) * total + walls)
+        return float(math.pi / len(x) * total + penalties)
 
 
 class Penalized2(ClassicFunction):
+    """f13: the second generalised penalised function."""
+
     half_width = 50.0
     textbook_optimum = 1.0
 
@@ -109,10 +121,10 @@ class Penalized2(ClassicFunction):
     @summing_kernel
     def formula(shift: Shift, x: Array) -> float:
         first, last = x[0] - shift.offsets[0], x[-1] - shift.offsets[-1]
-        total, walls = sin_pi(3.0 * first) ** 2, _wall(first, 5.0)
+        total, penalties = sin_pi(3.0 * first) ** 2, _penalty(first, 5.0)
         for i in range(1, len(x)):
             previous, z = x[i - 1] - shift.offsets[i - 1], x[i] - shift.offsets[i]
             total += (previous - 1.0) ** 2 * (1.0 + sin_pi(3.0 * z) ** 2)
-            walls += _wall(z, 5.0)
+            penalties += _penalty(z, 5.0)
         total += (last - 1.0) ** 2 * (1.0 + sin_pi(2.0 * last) ** 2)
-        return float(0.1 * total + walls)
+        return float(0.1 * total + penalties)

@@ -1,4 +1,4 @@
-"""The functions with one basin, f1 to f7."""
+"""The unimodal functions, f1 to f7."""
 
 from typing import Annotated
 
@@ -15,6 +15,8 @@ MIXER = Word(0x9E3779B97F4A7C15)
 
 
 class Sphere(ClassicFunction):
+    """f1: the sum of squares."""
+
     half_width = 100.0
 
     @staticmethod
@@ -27,6 +29,8 @@ class Sphere(ClassicFunction):
 
 
 class Rosenbrock(ClassicFunction):
+    """f5: a narrow, curved valley."""
+
     dimension: Annotated[GeneCount, Field(ge=2)]
     half_width = 30.0
     textbook_optimum = 1.0
@@ -43,6 +47,8 @@ class Rosenbrock(ClassicFunction):
 
 
 class Schwefel222(ClassicFunction):
+    """f2: the sum plus the product of the absolute values."""
+
     half_width = 10.0
 
     @staticmethod
@@ -56,6 +62,8 @@ class Schwefel222(ClassicFunction):
 
 
 class Schwefel12(ClassicFunction):
+    """f3: the sum of the squared partial sums."""
+
     half_width = 100.0
 
     @staticmethod
@@ -69,6 +77,8 @@ class Schwefel12(ClassicFunction):
 
 
 class Schwefel221(ClassicFunction):
+    """f4: the largest absolute value."""
+
     half_width = 100.0
 
     @staticmethod
@@ -81,6 +91,8 @@ class Schwefel221(ClassicFunction):
 
 
 class Step(ClassicFunction):
+    """f6: the sum of squares of the rounded variables."""
+
     half_width = 100.0
 
     @staticmethod

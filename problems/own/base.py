@@ -46,17 +46,19 @@ Scorer = Callable[[Population, int, int], None]
 COSTLY_EVALUATIONS_PER_GENE = 100
 
 
-class Session:
-    """What changes while one run goes on."""
+class ScoringState:
+    """The evaluator of one run, and the details of its best design so far."""
 
     def __init__(self, evaluator: Evaluator, context: RunContext) -> None:
         self.evaluator, self.context = evaluator, context
         # The violation and the cost to beat, and the values and details of their design.
-        self.record = (np.inf, np.inf)
+        self.best_key = (np.inf, np.inf)
         self.details: tuple[list[Any], dict[str, Any]] = ([], {})
 
 
 class OwnProblem(DeclaredSpace):
+    """A problem whose objective is the user's own function or program."""
+
     direction: Literal["minimize", "maximize"]
     objective_count: Annotated[Count, Field(le=30)]
     reference: list[Real] | None
@@ -144,7 +146,7 @@ class OwnProblem(DeclaredSpace):
         entries = self.entries_in(self.record_file) if self.record_file else ()
         return {tuple(entry.values): entry.outcome for entry in entries if entry.outcome.valid}
 
-    def standing_of(self, outcome: Outcome) -> tuple[float, float]:
+    def sort_key(self, outcome: Outcome) -> tuple[float, float]:
         sign = -1 if self.maximize else 1
         return outcome.violation, sign * outcome.objectives[0] if outcome.objectives else UNSCORED
 
@@ -152,7 +154,7 @@ class OwnProblem(DeclaredSpace):
         earlier = self.earlier_outcomes
         return [
             self.point(key)
-            for key in sorted(earlier, key=lambda k: self.standing_of(earlier[k]))[:room]
+            for key in sorted(earlier, key=lambda k: self.sort_key(earlier[k]))[:room]
         ]
 
     @cached_property
@@ -166,8 +168,8 @@ class OwnProblem(DeclaredSpace):
         reply = call_here(self._precheck, design, None)
         if reply.error:
             raise ObjectiveError(f"problem.precheck failed:\n{reply.error}")
-        verdict = Outcome(margins=margins_of(reply.result, "precheck"))
-        return verdict.margins, verdict if verdict.violation != 0 else None
+        rejection = Outcome(margins=margins_of(reply.result, "precheck"))
+        return rejection.margins, rejection if rejection.violation != 0 else None
 
     def for_one_run(self, seed: int) -> Self:
         return self.model_copy()
@@ -175,8 +177,8 @@ class OwnProblem(DeclaredSpace):
     @contextmanager
     def serving(self, context: RunContext) -> Iterator[None]:
         with closing(Evaluator(self, context)) as evaluator:
-            session = vars(self)["session"] = Session(evaluator, context)
-            session.record = (
+            state = vars(self)["scoring_state"] = ScoringState(evaluator, context)
+            state.best_key = (
                 context.run_state.best.violations[0],
                 context.run_state.best.costs[0, 0],
             )
@@ -184,78 +186,82 @@ class OwnProblem(DeclaredSpace):
                 saved = read_record(context.folder.solution)
                 # A front has no details, and its solution is no design.
                 details = saved["details"]
-                session.details = values_of(self.design(self.point(saved["solution"]))), details
-            vars(self)["scoring"] = self.scorer(session)
+                state.details = values_of(self.design(self.point(saved["solution"]))), details
+            vars(self)["scoring"] = self.scorer(state)
             try:
                 yield
             finally:
-                del vars(self)["session"], vars(self)["scoring"]
+                del vars(self)["scoring_state"], vars(self)["scoring"]
 
     @contextmanager
-    def _alone(self, seed: int) -> Iterator[Self]:
+    def _outside_a_run(self, seed: int) -> Iterator[Self]:
         """Outside a run, as when one is verified, calls are made afresh in a temporary folder."""
-        alone, nobody = self.model_copy(), self.space.population(1, self.objectives)
-        vars(alone)["earlier_outcomes"] = {}
+        copy, unscored = self.model_copy(), self.space.population(1, self.objectives)
+        vars(copy)["earlier_outcomes"] = {}
         with tempfile.TemporaryDirectory() as folder, user_code.shielded():
-            run_state = RunState(best=nobody, front=nobody, reference=np.zeros(0))
-            with alone.serving(
+            run_state = RunState(best=unscored, front=unscored, reference=np.zeros(0))
+            with copy.serving(
                 RunContext(RunFolder(Path(folder)), seed, 1, run_state, bool, bool, print)
             ):
-                yield alone
+                yield copy
 
-    def _score_alone(self, batch: Population, start: int, stop: int) -> None:
-        with self._alone(seed=0) as alone:
-            alone._score(batch, start, stop)
+    def _score_outside_a_run(self, batch: Population, start: int, stop: int) -> None:
+        with self._outside_a_run(seed=0) as copy:
+            copy._score(batch, start, stop)
 
     def evaluate_afresh(self, point: Array, seed: int) -> Figures:
-        with self._alone(seed) as alone:
-            return alone._outcomes(vars(alone)["session"], [self.design(point)])[0].figures
+        with self._outside_a_run(seed) as copy:
+            return copy._outcomes(vars(copy)["scoring_state"], [self.design(point)])[0].figures
 
     def recorded_evaluation(self, folder: RunFolder) -> tuple[Array, Figures] | None:
         path = folder.path / JOURNAL_FILE
         if not (path.exists() and path.read_bytes().count(b"\n") > 1):
             return None
         valid = (entry for entry in self.entries_in(path, is_own=True) if entry.outcome.valid)
-        best = min(valid, key=lambda entry: self.standing_of(entry.outcome), default=None)
+        best = min(valid, key=lambda entry: self.sort_key(entry.outcome), default=None)
         return (self.point(best.values), best.outcome.figures) if best else None
 
-    def outcomes_here(self, session: Session, designs: list[Design], first: int) -> list[Outcome]:
+    def outcomes_here(
+        self, state: ScoringState, designs: list[Design], first: int
+    ) -> list[Outcome]:
         """Of calls in this process, the first being this evaluation."""
         raise NotImplementedError
 
-    def _outcomes(self, session: Session, designs: list[Design]) -> list[Outcome]:
-        first = session.context.run_state.evaluations + 1
-        if session.evaluator.in_this_process and not self.precheck:
-            return self.outcomes_here(session, designs, first)
+    def _outcomes(self, state: ScoringState, designs: list[Design]) -> list[Outcome]:
+        first = state.context.run_state.evaluations + 1
+        if state.evaluator.in_this_process and not self.precheck:
+            return self.outcomes_here(state, designs, first)
         margins, screened = zip(*map(self.screen, designs), strict=True)
-        if session.evaluator.in_this_process:
+        if state.evaluator.in_this_process:
             pairs = enumerate(zip(designs, screened, strict=True), first)
-            found = [v or self.outcomes_here(session, [design], at)[0] for at, (design, v) in pairs]
+            found = [v or self.outcomes_here(state, [design], at)[0] for at, (design, v) in pairs]
         else:
-            found = session.evaluator.outcomes(designs, list(screened))
+            found = state.evaluator.outcomes(designs, list(screened))
         pairs_found = zip(found, margins, strict=True)
         return [replace(each, margins=cheap | each.margins) for each, cheap in pairs_found]
 
-    def enter(self, session: Session, batch: Population, row: int, outcome: Outcome) -> None:
+    def store_outcome(
+        self, state: ScoringState, batch: Population, row: int, outcome: Outcome
+    ) -> None:
         if not outcome.valid:
             batch.costs[row] = np.nan
             return
         batch.costs[row] = outcome.objectives or (-UNSCORED if self.maximize else UNSCORED)
         batch.violations[row] = outcome.violation
-        if (standing := self.standing_of(outcome)) < session.record:
-            session.record = standing
-            session.details = values_of(self.design(batch.genomes[row])), _details(outcome)
+        if (key := self.sort_key(outcome)) < state.best_key:
+            state.best_key = key
+            state.details = values_of(self.design(batch.genomes[row])), _details(outcome)
 
-    def scorer(self, session: Session) -> Scorer:
+    def scorer(self, state: ScoringState) -> Scorer:
         def score(batch: Population, start: int, stop: int) -> None:
             designs = [self.design(batch.genomes[row]) for row in range(start, stop)]
-            for row, outcome in enumerate(self._outcomes(session, designs), start):
-                self.enter(session, batch, row, outcome)
+            for row, outcome in enumerate(self._outcomes(state, designs), start):
+                self.store_outcome(state, batch, row, outcome)
 
         return score
 
     def _score(self, batch: Population, start: int, stop: int) -> None:
-        (self.__dict__.get("scoring") or self._score_alone)(batch, start, stop)
+        (self.__dict__.get("scoring") or self._score_outside_a_run)(batch, start, stop)
 
     def objective(self) -> Routine:
         # A missing function or a bad record is refused before the run.
@@ -264,13 +270,13 @@ class OwnProblem(DeclaredSpace):
 
     def details(self, point: Array) -> dict[str, Any]:
         """From memory: asking the user's code again would be a call outside the budget."""
-        if (session := vars(self).get("session")) is None:
+        if (state := vars(self).get("scoring_state")) is None:
             return {}
         values = values_of(self.design(point))
-        if known := session.evaluator.known.get(tuple(values)):
+        if known := state.evaluator.known.get(tuple(values)):
             cheap, _ = self.screen(self.design(point))
             return _details(replace(known, margins=cheap | known.margins))
-        return dict(session.details[1]) if session.details[0] == values else {}
+        return dict(state.details[1]) if state.details[0] == values else {}
 
     def metrics(self, point: Array) -> dict[str, Any]:
         details = self.details(point)
@@ -279,7 +285,9 @@ class OwnProblem(DeclaredSpace):
         return {name: value for name, value in recorded if not isinstance(value, list)} | margins
 
     def effort(self) -> dict[str, int]:
-        calls = vars(self)["session"].evaluator.calls if "session" in vars(self) else None
+        calls = (
+            vars(self)["scoring_state"].evaluator.calls if "scoring_state" in vars(self) else None
+        )
         return {} if calls is None else {"calls": calls}
 
 

@@ -30,25 +30,27 @@ ERROR_TAIL_BYTES = 1000
 RESULT_TAIL_BYTES = 2**20
 INPUT_NAME = "input.json"
 # A function that raises one of these is wrong, not merely given a bad design.
-MISTAKES = (TypeError, NameError, AttributeError, ImportError)
+PROGRAMMING_ERRORS = (TypeError, NameError, AttributeError, ImportError)
 
 Design = dict[str, Any] | np.ndarray[Any, Any]
 
 
 class Reply(NamedTuple):
+    """What a call returned, or how it failed."""
+
     result: Any = None
     error: str = ""
-    is_mistake: bool = False
+    is_programming_error: bool = False
 
 
 class CancelledError(Exception):
-    pass
+    """The run has stopped while a call was under way."""
 
 
 def failed_reply(error: BaseException) -> Reply:
     own_frames = error.__traceback__.tb_next if error.__traceback__ else None
     text = "".join(traceback.format_exception(type(error), error, own_frames)).rstrip()
-    return Reply(error=text, is_mistake=isinstance(error, MISTAKES))
+    return Reply(error=text, is_programming_error=isinstance(error, PROGRAMMING_ERRORS))
 
 
 def call_here(function: Any, design: Design, seed: int | None) -> Reply:
@@ -90,6 +92,8 @@ def _ending(status: int) -> str:
 
 @dataclass(frozen=True)
 class FunctionCall:
+    """How to call the user's function in another process."""
+
     reference: str
     timeout: float | None
     search_path: tuple[str, ...]
@@ -99,12 +103,14 @@ class FunctionCall:
 
 
 class ChildCaller:
+    """A child process that calls the function. It is started again after a crash or a timeout."""
+
     def __init__(self, call: FunctionCall) -> None:
         self._call = call
         self._process: subprocess.Popen[bytes] | None = None
 
     def _start(self, cancel: threading.Event) -> "subprocess.Popen[bytes]":
-        self._line, theirs = Pipe()
+        self._pipe, theirs = Pipe()
         program = f"from {__name__} import serve; serve({theirs.fileno()}, {os.getpid()})"
         process = self._process = subprocess.Popen(
             [sys.executable, "-P", "-c", program],
@@ -112,9 +118,9 @@ class ChildCaller:
             start_new_session=True,
         )
         theirs.close()
-        self._line.send(self._call)
+        self._pipe.send(self._call)
         # Its imports do not count against the timeout.
-        _in_time(self._line.poll, None, cancel)
+        _in_time(self._pipe.poll, None, cancel)
         return process
 
     def __call__(self, design: Design, seed: int, _: Path, cancel: threading.Event) -> Reply:
@@ -122,10 +128,10 @@ class ChildCaller:
         try:
             if process is None:
                 process = self._start(cancel)
-                self._line.recv()
-            self._line.send((design, seed))
-            if _in_time(self._line.poll, self._call.timeout, cancel):
-                return Reply(*self._line.recv())
+                self._pipe.recv()
+            self._pipe.send((design, seed))
+            if _in_time(self._pipe.poll, self._call.timeout, cancel):
+                return Reply(*self._pipe.recv())
             failure = f"it took longer than {self._call.timeout:g} s"
         except (EOFError, OSError):
             if process is None:
@@ -137,7 +143,7 @@ class ChildCaller:
     def close(self) -> None:
         if self._process:
             end_tree(self._process)
-            self._line.close()
+            self._pipe.close()
             self._process = None
 
 
@@ -148,18 +154,18 @@ def _die_with(parent: int) -> None:
 
 
 def serve(descriptor: int, parent: int) -> None:
-    """The child's whole life."""
+    """The main loop of a child process."""
     threading.Thread(target=_die_with, args=(parent,), daemon=True).start()
-    line = Connection(descriptor)
-    call = line.recv()
+    pipe = Connection(descriptor)
+    call = pipe.recv()
     sys.path += [entry for entry in call.search_path if entry not in sys.path]
     function = load_function(call.reference)
-    line.send(None)
+    pipe.send(None)
     with contextlib.suppress(EOFError, BrokenPipeError):
         while True:
-            reply = call_here(function, *line.recv())
+            reply = call_here(function, *pipe.recv())
             sys.stdout.flush()
-            line.send(tuple(reply))
+            pipe.send(tuple(reply))
 
 
 def _tail(path: Path, size: int) -> str:
@@ -180,6 +186,8 @@ def _read_result(path: Path) -> Reply:
 
 @dataclass(frozen=True)
 class CommandCall:
+    """How to run the user's program for one design."""
+
     arguments: tuple[str, ...]
     # The name and the text of the file to fill in.
     template: tuple[str, str] | None
@@ -223,7 +231,8 @@ class CommandCall:
                 )
             except OSError as error:
                 return Reply(
-                    error=f"{arguments[0]} cannot be run: {error.strerror}", is_mistake=True
+                    error=f"{arguments[0]} cannot be run: {error.strerror}",
+                    is_programming_error=True,
                 )
         # A wait with a timeout would notice the end up to 50 ms late.
         ended = threading.Event()

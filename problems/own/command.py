@@ -15,6 +15,8 @@ from evorun.user_imports import imported_by
 
 
 class Command(OwnProblem):
+    """An objective that a program computes."""
+
     template_file: InputFile | None
     result_name: str | None
     command: Annotated[list[str], Field(min_length=1)] | None

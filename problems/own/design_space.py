@@ -24,6 +24,8 @@ RESERVED = {*BEFORE, *AFTER, "objective"}
 
 
 class DeclaredSpace(Problem):
+    """A problem whose search space is declared in its settings."""
+
     variables: Annotated[dict[str, Variable], Field(min_length=1)] | None
     type: Literal["reals", "bits", "permutation"]
     dimension: GeneCount | None

@@ -36,6 +36,8 @@ def _connect(address: str) -> Any:
 
 
 class Dispatcher:
+    """Runs calls side by side, on this machine or on a Dask cluster."""
+
     def __init__(self, call: Call, workers: int, cluster: str | None) -> None:
         self._call, self._run = call, uuid.uuid4().hex
         self._client = _connect(cluster) if cluster else None

@@ -29,6 +29,8 @@ def values_of(design: Design) -> list[Any]:
 
 
 class Evaluator:
+    """Evaluates one run's designs, with a cache, retries and a limit on failures."""
+
     def __init__(self, problem: "OwnProblem", context: RunContext) -> None:
         self._problem, self._context = problem, context
         self._folder = context.folder.path.absolute()
@@ -39,8 +41,7 @@ class Evaluator:
         self._unconfirmed = set() if problem.noisy else set(self.known)
         self._has_confirmed = not self._unconfirmed
         self._failures = self._streak = 0
-        # Whether the last design that was counted succeeded.
-        self.is_going_well = False
+        self.last_succeeded = False
         self._has_succeeded = context.run_state.evaluations > context.run_state.invalid
         self._journal = self._dispatcher = None
         if problem.is_costly:
@@ -48,20 +49,20 @@ class Evaluator:
                 self._folder / JOURNAL_FILE, [*problem.columns], problem.objectives
             )
             if self._journal.rows:
-                self._recall()
+                self._load_journal()
         if problem.is_costly or problem.timeout or problem.cluster or context.workers > 1:
             self._dispatcher = Dispatcher(problem.call(), context.workers, problem.cluster)
 
     def _key(self, values: list[Any], evaluation: int) -> Key:
         return (*values, evaluation) if self._problem.noisy else tuple(values)
 
-    def _recall(self) -> None:
+    def _load_journal(self) -> None:
         for entry in self._problem.entries_in(self._folder / JOURNAL_FILE, is_own=True):
             self._note(self._key(entry.values, entry.evaluation), entry)
         # Failures that ended the run may have had a cause that is mended by now.
         streak = list(itertools.takewhile(lambda key: self.known[key].error, reversed(self.known)))
-        hopeless = len(streak) == len(self.known) or len(streak) >= self._problem.max_failures
-        for key in streak if hopeless else ():
+        ended_the_run = len(streak) == len(self.known) or len(streak) >= self._problem.max_failures
+        for key in streak if ended_the_run else ():
             del self.known[key]
 
     def _note(self, key: Key, entry: Entry) -> None:
@@ -81,9 +82,9 @@ class Evaluator:
         names = (f"{evaluation:06}-{number}" for number in itertools.count(1))
         return next(path for name in names if not (path := self._folder / "calls" / name).exists())
 
-    def judge(self, reply: Reply, evaluation: int) -> Outcome:
+    def outcome_from(self, reply: Reply, evaluation: int) -> Outcome:
         problem = self._problem
-        if reply.is_mistake and evaluation <= 1:
+        if reply.is_programming_error and evaluation <= 1:
             raise ObjectiveError(f"the first call failed:\n{reply.error}")
         if reply.error:
             return Outcome(error=reply.error)
@@ -100,7 +101,7 @@ class Evaluator:
                 self._new_folder(evaluation),
                 time.monotonic(),
             )
-            outcome = self.judge(
+            outcome = self.outcome_from(
                 self._dispatcher.call(design, self.seed_of(evaluation), folder), evaluation
             )
             if self._journal is None:
@@ -125,9 +126,9 @@ class Evaluator:
         problem, record = self._problem, self._problem.earlier_outcomes
         allowed = [k for k in record if not problem.screen(problem.design(problem.point(k)))[1]]
         confirmed = (self.known.get(key) for key in allowed if key not in self._unconfirmed)
-        standings = [problem.standing_of(each) for each in confirmed if each and each.valid]
-        for key in sorted(allowed, key=lambda key: problem.standing_of(record[key])):
-            if standings and min(standings) < problem.standing_of(record[key]):
+        sort_keys = [problem.sort_key(each) for each in confirmed if each and each.valid]
+        for key in sorted(allowed, key=lambda key: problem.sort_key(record[key])):
+            if sort_keys and min(sort_keys) < problem.sort_key(record[key]):
                 break
             if key not in self._unconfirmed:
                 continue
@@ -141,7 +142,7 @@ class Evaluator:
                 )
             if found.is_noisy:
                 self._context.note(NOISY)
-            standings += [problem.standing_of(self.known[key])] * self.known[key].valid
+            sort_keys += [problem.sort_key(self.known[key])] * self.known[key].valid
         self._has_confirmed = True
 
     def outcomes(self, designs: list[Design], screened: list[Outcome | None]) -> list[Outcome]:
@@ -152,11 +153,13 @@ class Evaluator:
         first, known = self._context.run_state.evaluations + 1, self.known if self._journal else {}
         keys: list[Key] = []
         jobs: dict[Key, Any] = {}
-        for evaluation, (design, verdict) in enumerate(zip(designs, screened, strict=True), first):
+        for evaluation, (design, rejection) in enumerate(
+            zip(designs, screened, strict=True), first
+        ):
             keys.append(
                 self._key(values_of(design), evaluation) if self._journal else (evaluation,)
             )
-            if verdict is None and keys[-1] not in known:
+            if rejection is None and keys[-1] not in known:
                 jobs.setdefault(
                     keys[-1], partial(self._evaluate, design, evaluation, known, keys[-1])
                 )
@@ -180,7 +183,7 @@ class Evaluator:
         should_stop()
         if not finished:
             raise StoppedError(ready() if self._journal else 0)
-        return [verdict or known[key] for key, verdict in zip(keys, screened, strict=True)]
+        return [rejection or known[key] for key, rejection in zip(keys, screened, strict=True)]
 
     @property
     def calls(self) -> int | None:
@@ -192,8 +195,8 @@ class Evaluator:
 
     def count(self, outcome: Outcome) -> Outcome:
         """Raises ObjectiveError once too many have failed."""
-        self.is_going_well = not outcome.error
-        if self.is_going_well:
+        self.last_succeeded = not outcome.error
+        if self.last_succeeded:
             self._streak, self._has_succeeded = 0, True
             return outcome
         self._streak, self._failures = self._streak + 1, self._failures + 1

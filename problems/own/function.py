@@ -6,7 +6,7 @@ from functools import cached_property, partial
 from typing import Any, Self
 
 import numpy as np
-from evorun.problems.own.base import OwnProblem, Reference, Scorer, Session
+from evorun.problems.own.base import OwnProblem, Reference, Scorer, ScoringState
 from evorun.problems.own.calls import Design, FunctionCall, Reply, call_here, failed_reply
 from evorun.problems.own.outcome import Outcome
 from pydantic import model_validator
@@ -39,6 +39,8 @@ def _rows(result: Any, count: int) -> list[Any]:
 
 
 class PythonFunction(OwnProblem):
+    """An objective that a Python function computes."""
+
     function: Reference | None
     batch: bool
     costly: bool
@@ -83,8 +85,10 @@ class PythonFunction(OwnProblem):
             return point_by_point(self._compiled, self.space.row())
         return super().objective()
 
-    def outcomes_here(self, session: Session, designs: list[Design], first: int) -> list[Outcome]:
-        evaluator, numbers = session.evaluator, range(first, first + len(designs))
+    def outcomes_here(
+        self, state: ScoringState, designs: list[Design], first: int
+    ) -> list[Outcome]:
+        evaluator, numbers = state.evaluator, range(first, first + len(designs))
         seeds = (evaluator.seed_of(number) if self.noisy else None for number in numbers)
         if self.batch:
             replies: Any = map(
@@ -93,7 +97,8 @@ class PythonFunction(OwnProblem):
         else:
             replies = map(partial(call_here, self._function), designs, seeds)
         return [
-            evaluator.count(evaluator.judge(*pair)) for pair in zip(replies, numbers, strict=True)
+            evaluator.count(evaluator.outcome_from(*pair))
+            for pair in zip(replies, numbers, strict=True)
         ]
 
     def _batch_result(self, designs: Design, seed: int | None) -> Any:
@@ -102,16 +107,18 @@ class PythonFunction(OwnProblem):
             raise ObjectiveError(f"the function failed on a batch:\n{reply.error}")
         return reply.result
 
-    def scorer(self, session: Session) -> Scorer:
+    def scorer(self, state: ScoringState) -> Scorer:
         """A cheap function of reals that returns bare numbers is spared all wrapping."""
-        evaluator, function = session.evaluator, self._function
+        evaluator, function = state.evaluator, self._function
         plain = self.type == "reals" and self.objectives == 1 and evaluator.in_this_process
         if not plain or self.variables or self.noisy or self.precheck:
-            return super().scorer(session)
+            return super().scorer(state)
 
-        def enter_reply(batch: Population, row: int, offset: int, reply: Reply) -> None:
-            outcome = evaluator.judge(reply, session.context.run_state.evaluations + 1 + offset)
-            self.enter(session, batch, row, evaluator.count(outcome))
+        def store_reply(batch: Population, row: int, offset: int, reply: Reply) -> None:
+            outcome = evaluator.outcome_from(
+                reply, state.context.run_state.evaluations + 1 + offset
+            )
+            self.store_outcome(state, batch, row, evaluator.count(outcome))
 
         def score_together(batch: Population, start: int, stop: int) -> None:
             result = self._batch_result(batch.genomes[start:stop], None)
@@ -119,7 +126,7 @@ class PythonFunction(OwnProblem):
                 batch.costs[start:stop, 0] = result
             else:
                 for offset, part in enumerate(_rows(result, stop - start)):
-                    enter_reply(batch, start + offset, offset, Reply(part))
+                    store_reply(batch, start + offset, offset, Reply(part))
 
         def score_each(batch: Population, start: int, stop: int) -> None:
             genomes, costs = batch.genomes, batch.costs
@@ -127,11 +134,11 @@ class PythonFunction(OwnProblem):
                 try:
                     result = function(genomes[row].copy())
                 except (Exception, SystemExit) as error:
-                    enter_reply(batch, row, row - start, failed_reply(error))
+                    store_reply(batch, row, row - start, failed_reply(error))
                     continue
-                if isinstance(result, float) and evaluator.is_going_well:
+                if isinstance(result, float) and evaluator.last_succeeded:
                     costs[row, 0] = result
                 else:
-                    enter_reply(batch, row, row - start, Reply(result))
+                    store_reply(batch, row, row - start, Reply(result))
 
         return score_together if self.batch else score_each

@@ -33,6 +33,8 @@ def objective_columns(count: int) -> list[str]:
 
 
 class Entry(NamedTuple):
+    """One row of evaluations.csv."""
+
     line: int
     evaluation: int
     attempt: int
@@ -108,6 +110,8 @@ def comparable(outcome: Outcome, record: Iterable[Outcome]) -> tuple[Figures, di
 
 
 class Journal:
+    """Appends to evaluations.csv, from any thread."""
+
     def __init__(self, path: Path, variables: list[str], objective_count: int) -> None:
         self._count, self._lock = objective_count, threading.Lock()
         self._file = path.open("ab")

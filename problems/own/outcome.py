@@ -16,6 +16,8 @@ MAX_SHOWN = 200
 
 @dataclass(frozen=True)
 class Outcome:
+    """A design's objectives, constraint margins and recorded values, or its error."""
+
     # Empty for a design that was not evaluated.
     objectives: tuple[float, ...] = ()
     # By constraint: how far it is from being broken. Below 0, it is.

@@ -11,6 +11,8 @@ from evorun.settings import Positive, Real, Settings
 
 
 class Variable(Settings):
+    """A real, integer or categorical variable."""
+
     low: Real | None = None
     high: Real | None = None
     type: Literal["float", "int"] = "float"

@@ -15,6 +15,8 @@ MEAN_EARTH_KM = 6371.0088
 
 
 class Cities(Struct):
+    """The coordinates of the cities, a row for each."""
+
     coordinates: Array
 
 
@@ -118,6 +120,8 @@ def great_circle(cities: Cities, a: int, b: int) -> float:
 
 
 class Metric(NamedTuple):
+    """A distance function, and the number of coordinates that it takes."""
+
     distance: Callable[[Cities, int, int], float]
     axes: int
 

@@ -1,4 +1,4 @@
-"""Each city's candidate roads, found without measuring all pairs where there is a map."""
+"""Each city's neighbour list, found without measuring all pairs where there are coordinates."""
 
 import numpy as np
 from evorun.problems.tsp.instance import Instance
@@ -14,7 +14,7 @@ NEAREST_SHARE = 0.5
 
 
 @kernel
-def _offer(near: Neighbours, city: int, filled: int, other: int, length: float) -> int:
+def _insert(near: Neighbours, city: int, filled: int, other: int, length: float) -> int:
     """Keep the list sorted, with ties in the order of their coming. Returns its new size."""
     cities, lengths = near.cities[city], near.lengths[city]
     at = min(filled, len(cities) - 1)
@@ -37,7 +37,7 @@ def choose_among_all(roads: Roads, near: Neighbours) -> None:
             other = city + step - (cities if city + step >= cities else 0)
             length = leg(roads, city, other)
             if filled < count or length < near.lengths[city, count - 1]:
-                filled = _offer(near, city, filled, other, length)
+                filled = _insert(near, city, filled, other, length)
 
 
 @kernel
@@ -48,12 +48,12 @@ def _choose(roads: Roads, near: Neighbours, nearest: Array, starts: Array, joine
     for city in range(cities):
         filled = 0
         for source in range(3):
-            bridges = joined[starts[city] : starts[city + 1]]
+            delaunay = joined[starts[city] : starts[city + 1]]
             for other in (
-                bridges if source == 1 else nearest[city, : sure if source == 0 else count + 1]
+                delaunay if source == 1 else nearest[city, : sure if source == 0 else count + 1]
             ):
                 if filled < count and other != city and other not in near.cities[city, :filled]:
-                    filled = _offer(near, city, filled, other, leg(roads, city, other))
+                    filled = _insert(near, city, filled, other, leg(roads, city, other))
 
 
 def places_of(instance: Instance) -> Array:
@@ -84,14 +84,14 @@ def _triangulation(instance: Instance) -> tuple[Array, Array]:
     return starts.astype(np.int64), joined.astype(np.int64)
 
 
-class Atlas:
-    """Searches for near cities."""
+class NeighbourIndex:
+    """A k-d tree and a Delaunay triangulation of the cities, for finding their neighbours."""
 
     def __init__(self, instance: Instance) -> None:
         from scipy.spatial import KDTree  # Only large instances pay for this import.
 
         self._tree, self._norm = KDTree(places_of(instance)), NORMS.get(instance.metric, 2)
-        self._bridges = _triangulation(instance)
+        self._delaunay_edges = _triangulation(instance)
 
     @property
     def sweep(self) -> Array:
@@ -99,7 +99,7 @@ class Atlas:
 
     def choose(self, roads: Roads, near: Neighbours) -> None:
         _, nearest = self._tree.query(self._tree.data, near.cities.shape[1] + 1, p=self._norm)
-        _choose(roads, near, np.ascontiguousarray(nearest, np.int64), *self._bridges)
+        _choose(roads, near, np.ascontiguousarray(nearest, np.int64), *self._delaunay_edges)
 
 
 def blank_neighbours(cities: int, count: int) -> Neighbours:

@@ -1,4 +1,4 @@
-"""The shortest round trip through all cities."""
+"""The shortest tour through all cities."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -45,6 +45,8 @@ def _generate(cities: int, number: int) -> Instance:
 
 
 class TravellingSalesman(StopOptions, Problem):
+    """The travelling salesman problem: symmetric or asymmetric, static or dynamic."""
+
     file: InputFile | None
     cities: Annotated[Count, Field(le=MAX_CITIES)]
     instance: Whole

@@ -5,7 +5,12 @@ from functools import cached_property
 import numpy as np
 from evorun.problems.tsp.instance import Instance
 from evorun.problems.tsp.lengths import roads_of
-from evorun.problems.tsp.neighbours import UNSEARCHABLE, Atlas, blank_neighbours, choose_among_all
+from evorun.problems.tsp.neighbours import (
+    UNSEARCHABLE,
+    NeighbourIndex,
+    blank_neighbours,
+    choose_among_all,
+)
 
 from evorun.compiled import Array
 from evorun.operators.tours.roads import City, Distances, Neighbours, Roads, leg
@@ -15,6 +20,8 @@ ROUNDING = 1e-12
 
 
 class RoadMap(Distances):
+    """An instance's edge lengths and neighbour lists, which traffic jams can change."""
+
     def __init__(self, instance: Instance, changing: bool = False) -> None:
         self._instance = instance
         self._neighbours: dict[int, Neighbours] = {}
@@ -43,21 +50,21 @@ class RoadMap(Distances):
         return max(leg(self.roads, int(one), int(other)) for one in ends for other in ends)
 
     @cached_property
-    def _atlas(self) -> Atlas | None:
+    def _index(self) -> NeighbourIndex | None:
         searchable = len(self.roads.matrix) == 0 and self._instance.metric not in UNSEARCHABLE
-        return Atlas(self._instance) if searchable else None
+        return NeighbourIndex(self._instance) if searchable else None
 
     def neighbours(self, count: int) -> Neighbours:
         if count not in self._neighbours:
             near = self._neighbours[count] = blank_neighbours(self._instance.cities, count)
-            (self._atlas.choose if self._atlas else choose_among_all)(self.roads, near)
+            (self._index.choose if self._index else choose_among_all)(self.roads, near)
         return self._neighbours[count]
 
     def sweep(self) -> tuple[Array, int]:
         cities = self._instance.cities
         return (
-            (self._atlas.sweep, SWEEP_WINDOW)
-            if self._atlas
+            (self._index.sweep, SWEEP_WINDOW)
+            if self._index
             else (np.arange(cities, dtype=City), cities)
         )
 

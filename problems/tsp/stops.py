@@ -32,6 +32,8 @@ _MATRIX_RULE = "A table of distances must be square, with 0 or nothing on its di
 
 
 class StopOptions(TableOptions):
+    """The keys with which a user says how a table of stops or distances is to be read."""
+
     # What two columns are, unless the header calls them latitude and longitude.
     coordinates: Omissible[Literal["xy", "lat_lon", "lon_lat"]] = None
     # The column to minimise, in a table with a row for each pair of stops.

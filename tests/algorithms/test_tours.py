@@ -11,14 +11,18 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from evorun.algorithms.tours import ants, colony
-from evorun.algorithms.tours.ab_cycles import cycles_for, trace_cycles
+from evorun.algorithms.tours.ab_cycles import ab_cycles_for, decompose_into_ab_cycles
 from evorun.algorithms.tours.chained import double_bridge
-from evorun.algorithms.tours.edge_frequencies import census_for, entropy_change, tally_city
-from evorun.algorithms.tours.mating import merit_of
+from evorun.algorithms.tours.edge_frequencies import (
+    count_edges_at,
+    edge_frequencies_for,
+    entropy_change,
+)
+from evorun.algorithms.tours.offspring import selection_score
 from evorun.engine.random import seeded_stream
 from evorun.engine.scoring import score_point
 from evorun.engine.search import Search
-from evorun.operators.tours.building import build
+from evorun.operators.tours.building import build_tour
 from evorun.operators.tours.tour import load, store
 from tests.helpers import experiment, finish, results, searched, set_scores, summary, table, tours
 
@@ -37,8 +41,8 @@ def edges_of(order, directed):
 @given(st.integers(3, 25), st.integers(0, 999), st.booleans())
 def test_ab_cycles_use_each_unshared_edge_once_and_by_turns(cities, seed, directed):
     a, b = (np.random.default_rng([seed, parent]).permutation(cities) for parent in range(2))
-    cycles = cycles_for(cities, directed)
-    trace_cycles(cycles, seeded_stream(seed), links_of(a), links_of(b), cities)
+    cycles = ab_cycles_for(cities, directed)
+    decompose_into_ab_cycles(cycles, seeded_stream(seed), links_of(a), links_of(b), cities)
     of_a, of_b, edge = Counter(), Counter(), tuple if directed else frozenset
     for first, stop in itertools.pairwise(cycles.starts[: cycles.count + 1]):
         path = cycles.cities[first:stop].tolist()
@@ -48,28 +52,28 @@ def test_ab_cycles_use_each_unshared_edge_once_and_by_turns(cities, seed, direct
     assert of_b == Counter(edges_of(b, directed) - edges_of(a, directed))
 
 
-def test_entropy_and_merit_by_hand():
+def test_entropy_and_selection_score_by_hand():
     common, rare = links_of([0, 1, 2, 3]), links_of([0, 2, 1, 3])
-    census = census_for(4, 2, False)
+    frequencies = edge_frequencies_for(4, 2, False)
     for links in (common, rare):
         for city in range(4):
-            tally_city(census, city, *links[city], 1)
+            count_edges_at(frequencies, city, *links[city], 1)
     # Four edges that one of the two had, each with -½ log ½, go to both or to neither.
-    change = entropy_change(census, rare, common, np.arange(4))
+    change = entropy_change(frequencies, rare, common, np.arange(4))
     assert change == pytest.approx(-2 * math.log(2))
-    assert merit_of(6.0, -2.0) == 3 < merit_of(1.0, 0.5)
+    assert selection_score(6.0, -2.0) == 3 < selection_score(1.0, 0.5)
 
 
 @pytest.mark.parametrize("kind", ["plane", "one_way", "closed", "clusters"])
-def test_eax_keeps_true_books_through_both_stages(tmp_path, kind):
+def test_eax_keeps_lengths_and_frequencies_right_through_both_stages(tmp_path, kind):
     words = f"{tours(tmp_path, kind, 150)} algorithm.population=20 algorithm.children=300"
     search = Search(experiment(words), 0)
     rows, _ = finish(search)
-    herd = search.state.brood.herd
+    population = search.state.tours
     assert (search.stop_reason, rows[-1]["stage"]) == ("converged", 2)
-    assert (np.sort(herd.tours.genomes) == np.arange(150)).all()
-    assert herd.lengths == pytest.approx(herd.tours.costs[:, 0])
-    assert herd.census.counts.sum() == 20 * 150
+    assert (np.sort(population.members.genomes) == np.arange(150)).all()
+    assert population.lengths == pytest.approx(population.members.costs[:, 0])
+    assert population.frequencies.counts.sum() == 20 * 150
 
 
 @pytest.mark.parametrize("algorithm", ["eax", "chained", "mmas"])
@@ -111,7 +115,7 @@ def colony_on_a_rectangle(tmp_path, words):
         f"problem=tsp problem.file={tmp_path}/stops algorithm.population=2 {words}"
     )
     state = Search(planned, 0).state
-    colony.prepare(state)
+    colony.update_weights(state)
     set_scores(state.batch, [14, 16], genes=[[0, 1, 2, 3], [0, 1, 3, 2]])
     return planned.algorithm, state
 
@@ -120,10 +124,10 @@ def test_an_ant_chooses_by_pheromone_and_distance(tmp_path):
     words = "algorithm=aco algorithm.pheromone_weight=2 algorithm.distance_weight=1"
     _, state = colony_on_a_rectangle(tmp_path, words)
     state.pheromone[:] = [1, 1, 3]
-    colony.prepare(state)
+    colony.update_weights(state)
     tour, seconds = np.zeros(4, np.int32), Counter()
     for _ in range(20_000):
-        build(state.builder, state.rng, state.weights, 0.0, tour)
+        build_tour(state.builder, state.rng, state.weights, 0.0, tour)
         seconds[tour[1]] += tour[0] == 0
     weights = np.array([1 / 3, 9 / 5, 1 / 4])
     shares = [seconds[city] / seconds.total() for city in (1, 2, 3)]

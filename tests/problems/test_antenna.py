@@ -9,7 +9,7 @@ import pytest
 from evorun.problems.antenna import export
 from evorun.problems.antenna.assessment import REPORTED, assess, confirmed, vswr_of
 from evorun.problems.antenna.far_field import amplitudes, decibels, grid
-from evorun.problems.antenna.geometry import breach, gap_between
+from evorun.problems.antenna.geometry import gap_between, geometry_violation
 from evorun.problems.antenna.solver import Mesh, Solver
 from hypothesis import given
 from hypothesis import strategies as st
@@ -48,8 +48,8 @@ def by_nec2c(deck, folder):
             if len(w) in (11, 12) and re.fullmatch(r"[\d.]+", w[0])
         ]
         theta, phi, total, along, along_phase, across, across_phase = np.array(rows).T
-        twist = along * across * np.sin(np.radians(along_phase - across_phase))
-        share = 0.5 + twist / (along**2 + across**2 + 1e-30)
+        phase_winding = along * across * np.sin(np.radians(along_phase - across_phase))
+        share = 0.5 + phase_winding / (along**2 + across**2 + 1e-30)
         yield (
             complex(float(feed[4]), float(feed[5])),
             by_direction(theta, phi, total, total + decibels(share) / 2),
@@ -103,7 +103,7 @@ def test_the_gap_between_wires_is_the_least(numbers):
 
 def test_the_rules_of_shape():
     spec = experiment("problem=antenna").problem
-    assert breach(spec, chain((0, 0, 5), (5, 0, 5), (5, 5, 9))) == 0
+    assert geometry_violation(spec, chain((0, 0, 5), (5, 0, 5), (5, 5, 9))) == 0
     faulty = {
         "crossing": chain((0, 0, 9), (5, 0, 9), (5, 0, 4), (-5, 0, 4)),
         "no length": chain((0, 0, 5), (0, 0, 5)),
@@ -111,14 +111,16 @@ def test_the_rules_of_shape():
         "grazing": chain((0, 0, 5), (9, 0, 0.3)),
         "too wide": chain((0, 0, 5), (90, 0, 5)),
     }
-    assert [name for name, wires in faulty.items() if not breach(spec, wires) > 0] == []
+    assert [name for name, wires in faulty.items() if not geometry_violation(spec, wires) > 0] == []
 
 
 def test_what_a_finer_mesh_disowns_is_not_confirmed():
     problem = experiment("problem=antenna problem.wires=5").problem
     shapes = map(problem.wires_at, task_for(problem.space).starting_batch(150).genomes)
     verdicts = [
-        confirmed(problem.solver, problem, wires) for wires in shapes if not breach(problem, wires)
+        confirmed(problem.solver, problem, wires)
+        for wires in shapes
+        if not geometry_violation(problem, wires)
     ]
     assert 0 < verdicts.count(None) < len(verdicts)
     assert score_point(problem, problem.space.box.low).violation > 1000

@@ -37,16 +37,16 @@ def test_values_by_hand(words, digits, fitness):
     ],
 )
 def test_knapsack_by_hand(name, digits, expected):
-    goods = "problem.values=[6,5,3] problem.weights=[0.1,0.2,0.4] problem.capacity=0.3"
-    found = score(f"{name} {goods}", digits)
+    item_table = "problem.values=[6,5,3] problem.weights=[0.1,0.2,0.4] problem.capacity=0.3"
+    found = score(f"{name} {item_table}", digits)
     assert (found.fitness, found.violation) == pytest.approx(expected, rel=1e-12, abs=0)
 
 
 def test_the_ga_matches_dynamic_programming_on_a_knapsack():
     planned = experiment("problem=knapsack problem.items=30")
-    goods = planned.problem.goods
-    best = np.zeros(int(goods.capacity) + 1)
-    for value, weight in zip(goods.values, goods.weights.astype(int), strict=True):
+    item_table = planned.problem.item_table
+    best = np.zeros(int(item_table.capacity) + 1)
+    for value, weight in zip(item_table.values, item_table.weights.astype(int), strict=True):
         best[weight:] = np.maximum(best[weight:], best[:-weight] + value)
     assert searched(planned).best.fitness == best[-1]
 

@@ -1,6 +1,6 @@
 plugin:
   target: evorun.operators.tours.local_search:LocalSearch
-  summary: The same, and move up to three cities elsewhere
+  summary: Or-opt, which is 2-opt and moves of segments of up to three cities
   genomes: [permutation]
   needs: [distances]
 

@@ -1,6 +1,6 @@
 plugin:
   target: evorun.operators.tours.local_search:LocalSearch
-  summary: The same, and move stretches of any length
+  summary: 3-opt, which is 2-opt and moves of segments of any length
   genomes: [permutation]
   needs: [distances]
 

@@ -1,6 +1,6 @@
 plugin:
   target: evorun.operators.tours.local_search:LocalSearch
-  summary: Reverse stretches of a tour until none shortens it
+  summary: 2-opt, which reverses segments of a tour until none shortens it
   genomes: [permutation]
   needs: [distances]
 

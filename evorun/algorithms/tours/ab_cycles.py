@@ -1,6 +1,6 @@
-"""AB-cycles: closed paths that take an edge of parent A and an edge of parent B by turns.
+"""AB-cycles: cycles whose edges come alternately from parent A and from parent B.
 
-A tour's links hold each city's predecessor and successor. With directed roads a cycle leaves by A's
+A tour's links hold each city's predecessor and successor. With directed edges a cycle leaves by A's
 successors and comes back by B's predecessors (Nagata and Soler 2012).
 """
 
@@ -11,7 +11,9 @@ from evorun.engine.random import Stream, below, next_word
 from evorun.operators.tours.roads import NOWHERE, City
 
 
-class Cycles(Struct):
+class ABCycles(Struct):
+    """The AB-cycles of two parents, and the buffers for finding them."""
+
     directed: bool
     # Cycle i is cities[starts[i]:starts[i + 1]], and begins with an edge of A.
     cities: Array
@@ -27,8 +29,8 @@ class Cycles(Struct):
     visited_at: Array
 
 
-def cycles_for(cities: int, directed: bool) -> Cycles:
-    return Cycles(
+def ab_cycles_for(cities: int, directed: bool) -> ABCycles:
+    return ABCycles(
         directed=directed,
         cities=np.zeros(2 * cities, City),
         starts=np.zeros(cities + 2, np.int64),
@@ -45,7 +47,8 @@ def is_linked(links: Array, city: int, side: int, other: int, directed: bool) ->
 
 
 @inline
-def _find_differences(cycles: Cycles, a: Array, b: Array) -> None:
+def _merge_parents(cycles: ABCycles, a: Array, b: Array) -> None:
+    """Make the paper's graph G_AB, without the edges that both parents have."""
     count, directed = 0, cycles.directed
     for city in range(len(a)):
         alike = (a[city, 0] == b[city, 0]) & (a[city, 1] == b[city, 1])
@@ -65,7 +68,7 @@ def _find_differences(cycles: Cycles, a: Array, b: Array) -> None:
 
 
 @inline
-def _take_edge(cycles: Cycles, rng: Stream, city: int, parent: int) -> int:
+def _take_edge(cycles: ABCycles, rng: Stream, city: int, parent: int) -> int:
     """The city that it leads to, or NOWHERE."""
     unused, side = cycles.unused, 1 - parent
     if not cycles.directed:
@@ -79,7 +82,7 @@ def _take_edge(cycles: Cycles, rng: Stream, city: int, parent: int) -> int:
 
 
 @inline
-def _keep_cycle(cycles: Cycles, first: int, stop: int) -> None:
+def _keep_cycle(cycles: ABCycles, first: int, stop: int) -> None:
     at, turn = cycles.starts[cycles.count], first % 2
     for place in range(first + turn, stop + turn):
         cycles.cities[at] = cycles.path[place]
@@ -89,15 +92,17 @@ def _keep_cycle(cycles: Cycles, first: int, stop: int) -> None:
 
 
 @inline
-def _forget(cycles: Cycles, first: int, stop: int) -> None:
+def _unvisit(cycles: ABCycles, first: int, stop: int) -> None:
     for place in range(first, stop):
         cycles.visited_at[cycles.path[place], place % 2] = NOWHERE
 
 
 @kernel
-def trace_cycles(cycles: Cycles, rng: Stream, a: Array, b: Array, wanted: int) -> None:
-    """Walk at random along edges that only one parent has, and cut off each loop that closes."""
-    _find_differences(cycles, a, b)
+def decompose_into_ab_cycles(
+    cycles: ABCycles, rng: Stream, a: Array, b: Array, wanted: int
+) -> None:
+    """Walk at random along edges that only one parent has, and cut off each cycle that closes."""
+    _merge_parents(cycles, a, b)
     path, differing, left = cycles.path, cycles.differing, cycles.difference
     cycles.count = 0
     while left and cycles.count < wanted:
@@ -116,8 +121,8 @@ def trace_cycles(cycles: Cycles, rng: Stream, a: Array, b: Array, wanted: int) -
                 cycles.visited_at[city, top % 2] = top
                 continue
             _keep_cycle(cycles, signed(earlier), top)
-            _forget(cycles, earlier + 1, top)
+            _unvisit(cycles, earlier + 1, top)
             top = signed(earlier)
             if top == 0 or cycles.count == wanted:
                 break
-        _forget(cycles, 0, top + 1)
+        _unvisit(cycles, 0, top + 1)

@@ -1,5 +1,6 @@
-"""Chained local search (Martin, Otto and Felten 1991): kick, repair, and keep unless worse.
+"""Chained, or iterated, local search (Martin, Otto and Felten 1991).
 
+Each step kicks the tour, takes it to a local optimum, and keeps the result unless it is longer.
 A kick is a double bridge between cities a short random walk apart (Applegate, Cook and Rohe 2003).
 Only the tour at the end of a generation is evaluated.
 """
@@ -9,22 +10,22 @@ from typing import Annotated, Self
 import numpy as np
 from pydantic import Field
 
-from evorun.compiled import Array, State, inline, kernel
+from evorun.compiled import Array, Scratch, State, inline, kernel
 from evorun.engine.interfaces import GENERATION_END, Algorithm, AlgorithmState, Problem, Space, Task
 from evorun.engine.population import best_member, copy_member
 from evorun.engine.random import Stream, below, shuffle
-from evorun.operators.tours.building import build, builder_for, nearness
-from evorun.operators.tours.local_search import Descent, descend, descend_everywhere, wake
+from evorun.operators.tours.building import build_tour, builder_for, heuristic_weights
+from evorun.operators.tours.local_search import Descent, activate, descend, descend_everywhere
 from evorun.operators.tours.roads import distances_of, leg
 from evorun.operators.tours.tour import (
-    JOURNAL_SIZE,
+    UNDO_LOG_SIZE,
     Tour,
     load,
     next_city,
     reverse_path,
     steps_between,
     store,
-    take_back,
+    undo_reversals,
 )
 from evorun.settings import Count
 
@@ -34,26 +35,32 @@ MAX_DEFAULT_WORK = 8e7
 MOVE_REVERSALS = 3
 
 
-class Effort(State):
+class ChainedLog(State):
+    """The columns that chained local search adds to the log."""
+
     kicks: int = 0
     kept_kicks: int = 0
     local_moves: int = 0
 
 
-class ChainState(AlgorithmState):
+class ChainedState(AlgorithmState):
+    """The one tour of chained local search."""
+
     descent: Descent
     kicks: int
     walk: int
-    cuts: Array
+    cuts: Scratch[Array]
     started: bool = False
     descended: bool = False
-    log: Effort
+    log: ChainedLog
 
     def costs_changed(self) -> None:
         self.descended = False
 
 
 class ChainedSearch(Algorithm):
+    """Iterated local search with double-bridge kicks."""
+
     kicks: Annotated[Count, Field(le=10_000_000)] | None
     walk: Annotated[Count, Field(le=10_000)]
 
@@ -80,13 +87,15 @@ class ChainedSearch(Algorithm):
         kicks = min(max(KICKS_PER_CITY * cities, 50_000), MAX_DEFAULT_WORK / cities**0.5)
         return 2 + int(kicks / (self.kicks or 1))
 
-    def init(self, task: Task) -> ChainState:
+    def init(self, task: Task) -> ChainedState:
         descent = task.operators["local_search"].descent(task)
         batch = task.starting_batch(max(1, len(task.initial)))
         if len(task.initial) == 0:
             builder = builder_for(distances_of(task), descent.near.cities)
-            build(builder, task.rng, nearness(descent.near, 1.0), 1.0, batch.genomes[0])
-        return ChainState(
+            build_tour(
+                builder, task.rng, heuristic_weights(descent.near, 1.0), 1.0, batch.genomes[0]
+            )
+        return ChainedState(
             rng=task.rng,
             batch=batch,
             population=batch,
@@ -94,12 +103,12 @@ class ChainedSearch(Algorithm):
             kicks=self.kicks or 1,
             walk=self.walk,
             cuts=np.zeros(4, np.int64),
-            log=Effort(),
+            log=ChainedLog(),
         )
 
     @staticmethod
     @kernel
-    def ask(state: ChainState) -> None:
+    def ask(state: ChainedState) -> None:
         if not state.started:
             return
         descent, genome = state.descent, state.batch.genomes[0]
@@ -118,12 +127,12 @@ class ChainedSearch(Algorithm):
 
     @staticmethod
     @kernel
-    def tell(state: ChainState) -> int:
+    def tell(state: ChainedState) -> int:
         copy_member(state.batch, best_member(state.batch), state.batch, 0)
         state.batch.size, state.started = 1, True
         return GENERATION_END
 
-    def logged(self, state: ChainState) -> Effort:
+    def logged(self, state: ChainedState) -> ChainedLog:
         return state.log
 
 
@@ -135,8 +144,8 @@ def _descend_fully(descent: Descent) -> None:
 
 
 @inline
-def _pick_cuts(state: ChainState, rng: Stream, tour: Tour) -> None:
-    """Four different cities, in the order of the trip."""
+def _pick_cuts(state: ChainedState, rng: Stream, tour: Tour) -> None:
+    """Four different cities, in the order of the tour."""
     cuts, near = state.cuts, state.descent.near.cities
     cuts[0], found = below(rng, len(near)), 1
     while found < 4:
@@ -153,7 +162,7 @@ def _pick_cuts(state: ChainState, rng: Stream, tour: Tour) -> None:
 
 @kernel
 def double_bridge(descent: Descent, a: int, b: int, c: int, d: int) -> float:
-    """Cut after each city, and put the three stretches between in the other order. The gain."""
+    """Cut after each city, put the three segments between in reverse order, and return the gain."""
     tour, roads = descent.tour, descent.roads
     a2, b2, c2, d2 = (
         next_city(tour, a, 1),
@@ -166,19 +175,19 @@ def double_bridge(descent: Descent, a: int, b: int, c: int, d: int) -> float:
     reverse_path(tour, c, b2, 1)
     reverse_path(tour, b, a2, 1)
     for city in (a, a2, b, b2, c, c2, d, d2):
-        wake(descent, city)
+        activate(descent, city)
     removed = leg(roads, a, a2) + leg(roads, b, b2) + leg(roads, c, c2) + leg(roads, d, d2)
     return removed - leg(roads, a, c2) - leg(roads, d, b2) - leg(roads, c, a2) - leg(roads, b, d2)
 
 
 @inline
-def _try_kick(state: ChainState) -> None:
+def _try_kick(state: ChainedState) -> None:
     descent, tour, cuts = state.descent, state.descent.tour, state.cuts
     forward, tour.reversals = tour.forward, 0
     _pick_cuts(state, state.rng, tour)
     gain = double_bridge(descent, cuts[0], cuts[1], cuts[2], cuts[3])
-    gain += descend(descent, JOURNAL_SIZE - MOVE_REVERSALS)
+    gain += descend(descent, UNDO_LOG_SIZE - MOVE_REVERSALS)
     state.log.kicks += 1
     state.log.kept_kicks += gain > descent.tolerance
     if gain < 0.0:
-        take_back(tour, forward)
+        undo_reversals(tour, forward)

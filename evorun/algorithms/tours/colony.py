@@ -1,21 +1,26 @@
-"""What the ant colonies share: trails on each city's candidate roads, and ants that follow them."""
+"""What the ant colonies share: pheromone on each city's candidate edges, and tour construction."""
 
 from typing import Annotated, Any
 
 import numpy as np
 from pydantic import Field
 
-from evorun.compiled import Array, State, inline, kernel
+from evorun.compiled import Array, Scratch, State, inline, kernel
 from evorun.engine.interfaces import Algorithm, AlgorithmState, Problem, Task
 from evorun.engine.population import Population
-from evorun.operators.tours.building import Builder, build, builder_for, weigh_by_nearness
+from evorun.operators.tours.building import (
+    TourBuilder,
+    build_tour,
+    builder_for,
+    fill_heuristic_weights,
+)
 from evorun.operators.tours.roads import distances_of, leg
 from evorun.records.files import csv_text
 from evorun.settings import Count, NonNegative, PopulationSize, Probability
 
 PHEROMONE_FILE = "pheromone.csv"
-# Fainter trails than this share of the strongest are not written.
-FAINTEST_TRAIL = 0.01
+# As a share of the most on any edge.
+LEAST_WRITTEN_PHEROMONE = 0.01
 # The default budget is this many tours a city, but no more than this many steps of an ant.
 TOURS_PER_CITY = 5000
 DEFAULT_STEPS = 3e8
@@ -23,33 +28,39 @@ DEFAULT_STEPS = 3e8
 SEARCHED_STEP_COST = 12
 
 
-class Trails(State):
-    # The mean number of a city's roads that have over 5% of its span of pheromone.
+class ColonyLog(State):
+    """The columns that an ant colony adds to the log."""
+
+    # The λ-branching factor: the mean count of a city's edges above the lowest 5% of its τ range.
     branching: float = np.nan
     restarts: int = 0
 
 
 class ColonyState(AlgorithmState):
-    builder: Builder
+    """The pheromone τ and the heuristic η on each city's candidate edges."""
+
+    builder: TourBuilder
     directed: bool
     pheromone_weight: float
     distance_weight: float
     evaporation: float
     # For each city and candidate. Pheromone is in units of 1 / `unit_length`.
     pheromone: Array
-    nearness: Array
-    weights: Array
+    heuristic: Array
+    weights: Scratch[Array]
     unit_length: float
     # The ants of the first batch that carry the user's tours.
     given: int
-    record: Population
-    log: Trails
+    best_so_far: Population
+    log: ColonyLog
 
     def costs_changed(self) -> None:
-        measure_nearness(self)
+        measure_heuristic(self)
 
 
 class Colony(Algorithm):
+    """Ant colony optimisation, in which ants take an edge in proportion to τ^alpha η^beta."""
+
     population: PopulationSize | None
     candidates: Annotated[Count, Field(le=5000)]
     pheromone_weight: Annotated[NonNegative, Field(le=10)]
@@ -70,78 +81,78 @@ class Colony(Algorithm):
             self.generation_size, int(min(TOURS_PER_CITY * cities, DEFAULT_STEPS / cities) / cost)
         )
 
-    def colony_fields(self, task: Task, first_pheromone: float) -> dict[str, Any]:
+    def colony_state(self, task: Task, initial_pheromone: float) -> ColonyState:
         distances = distances_of(task)
-        # A copy, since trails must stay with their roads when a jam changes who is near.
+        # A copy, since pheromone must stay with its edges when a jam changes the neighbour lists.
         builder = builder_for(distances, distances.neighbours(self.candidates).cities.copy())
         shape, batch = builder.candidates.shape, task.starting_batch(self.generation_size)
-        return {
-            "rng": task.rng,
-            "batch": batch,
-            "population": batch,
-            "builder": builder,
-            "directed": distances.directed,
-            "pheromone_weight": self.pheromone_weight,
-            "distance_weight": self.distance_weight,
-            "evaporation": self.evaporation,
-            "pheromone": np.full(shape, first_pheromone),
-            "nearness": np.zeros(shape),
-            "weights": np.zeros(shape),
-            "unit_length": np.nan,
-            "given": len(task.initial),
-            "record": task.population(1),
-            "log": Trails(),
-        }
+        return ColonyState(
+            rng=task.rng,
+            batch=batch,
+            population=batch,
+            builder=builder,
+            directed=distances.directed,
+            pheromone_weight=self.pheromone_weight,
+            distance_weight=self.distance_weight,
+            evaporation=self.evaporation or 1.0,
+            pheromone=np.full(shape, initial_pheromone),
+            heuristic=np.zeros(shape),
+            weights=np.zeros(shape),
+            unit_length=np.nan,
+            given=len(task.initial),
+            best_so_far=task.population(1),
+            log=ColonyLog(),
+        )
 
     @staticmethod
     @kernel
     def ask(state: Any) -> None:
-        prepare(state)
+        update_weights(state)
         for ant in range(state.given, state.batch.size):
-            build(state.builder, state.rng, state.weights, 0.0, state.batch.genomes[ant])
+            build_tour(state.builder, state.rng, state.weights, 0.0, state.batch.genomes[ant])
         state.given = 0
 
-    def logged(self, state: ColonyState) -> Trails:
+    def logged(self, state: ColonyState) -> ColonyLog:
         return state.log
 
     def artifacts(self, state: ColonyState) -> dict[str, str]:
         share = state.pheromone / state.pheromone.max(initial=1e-300)
-        origins, ranks = np.nonzero(share >= FAINTEST_TRAIL)
+        origins, ranks = np.nonzero(share >= LEAST_WRITTEN_PHEROMONE)
         ends = (origins + 1).tolist(), (state.builder.candidates[origins, ranks] + 1).tolist()
         rows = zip(*ends, share[origins, ranks].round(4).tolist(), strict=True)
         return {PHEROMONE_FILE: csv_text([["from", "to", "pheromone"], *rows])}
 
 
 @kernel
-def measure_nearness(state: ColonyState) -> None:
+def measure_heuristic(state: ColonyState) -> None:
     builder, lengths = state.builder, state.weights
     for city in range(len(lengths)):
         for rank in range(lengths.shape[1]):
             lengths[city, rank] = leg(builder.roads, city, builder.candidates[city, rank])
-    weigh_by_nearness(lengths, state.distance_weight, state.nearness)
+    fill_heuristic_weights(lengths, state.distance_weight, state.heuristic)
 
 
 @inline
-def attraction(state: ColonyState, city: int, rank: int) -> float:
+def _edge_weight(state: ColonyState, city: int, rank: int) -> float:
     trail = state.pheromone[city, rank]
     trail = trail if state.pheromone_weight == 1.0 else trail**state.pheromone_weight
-    return float(max(trail * state.nearness[city, rank], 1e-300))
+    return float(max(trail * state.heuristic[city, rank], 1e-300))
 
 
 @kernel
-def prepare(state: ColonyState) -> None:
+def update_weights(state: ColonyState) -> None:
     """Bring the weights up to date. The first time, a nearest-neighbour tour sets the unit."""
     if np.isnan(state.unit_length):
-        measure_nearness(state)
-        tour, state.unit_length = state.record.genomes[0], 0.0
-        build(state.builder, state.rng, state.nearness, 1.0, tour)
+        measure_heuristic(state)
+        tour, state.unit_length = state.best_so_far.genomes[0], 0.0
+        build_tour(state.builder, state.rng, state.heuristic, 1.0, tour)
         for place in range(len(tour)):
             state.unit_length += leg(state.builder.roads, tour[place - 1], tour[place])
     branches = 0
     for city in range(len(state.weights) if state.weights.size else 0):
         low, high = np.inf, 0.0
         for rank in range(state.weights.shape[1]):
-            state.weights[city, rank] = attraction(state, city, rank)
+            state.weights[city, rank] = _edge_weight(state, city, rank)
             low, high = (
                 min(low, state.pheromone[city, rank]),
                 max(high, state.pheromone[city, rank]),
@@ -152,29 +163,29 @@ def prepare(state: ColonyState) -> None:
 
 
 @inline
-def deposit_of(state: ColonyState, group: Population, member: int) -> float:
-    """1 / length. A length that is not positive, or leaves out closed roads, counts as usual."""
+def inverse_length(state: ColonyState, group: Population, member: int) -> float:
+    """A tour that uses closed roads, or has no positive length, is rated by its violation."""
     amount = state.unit_length / group.costs[member, 0]
     sound = group.violations[member] == 0.0 and 1e-6 < amount < 1e6
     return float(amount if sound else 1.0 / (1.0 + group.violations[member]))
 
 
 @inline
-def _mark_road(state: ColonyState, origin: int, end: int, kept: float, added: float) -> None:
+def _update_edge(state: ColonyState, origin: int, end: int, kept: float, added: float) -> None:
     for rank in range(state.pheromone.shape[1]):
         if state.builder.candidates[origin, rank] == end:
             state.pheromone[origin, rank] = kept * state.pheromone[origin, rank] + added
-            state.weights[origin, rank] = attraction(state, origin, rank)
+            state.weights[origin, rank] = _edge_weight(state, origin, rank)
             return
 
 
 @kernel
-def mark(state: ColonyState, tour: Array, kept: float, added: float) -> None:
-    """On each road of the tour, the pheromone becomes `kept` times itself plus `added`."""
+def update_pheromone(state: ColonyState, tour: Array, kept: float, added: float) -> None:
+    """On each edge of the tour, the pheromone becomes `kept` times itself plus `added`."""
     for place in range(len(tour)):
-        _mark_road(state, tour[place - 1], tour[place], kept, added)
+        _update_edge(state, tour[place - 1], tour[place], kept, added)
         if not state.directed:
-            _mark_road(state, tour[place], tour[place - 1], kept, added)
+            _update_edge(state, tour[place], tour[place - 1], kept, added)
 
 
 @kernel

@@ -1,8 +1,11 @@
 """The genetic algorithm with edge assembly crossover (Nagata and Kobayashi 2013).
 
-Each member mates with the next in a random ring, and gives way to its best child. Children first
-take one AB-cycle each and, once that stalls, blocks of them. All pairs see the generation as it
-began, and each has a random stream of its own, so the cores cannot change the result.
+The initial population consists of local optima. In each generation the members are put in a random
+order, and each is parent A to the next one's parent B. `crossover.py` makes a pair's offspring, and
+the best of them replaces parent A. Stage I uses localised EAX, and stage II global EAX.
+
+Unlike in the paper, all pairs see the population as the generation began. Each pair also has its
+own random stream, so the number of threads cannot change the result.
 """
 
 from typing import Annotated
@@ -10,23 +13,23 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
-from evorun.algorithms.tours.ab_cycles import cycles_for
-from evorun.algorithms.tours.assembly import assembly_for
-from evorun.algorithms.tours.blocks import blocks_for
-from evorun.algorithms.tours.edge_frequencies import census_for
 from evorun.algorithms.tours.generation import (
-    Brood,
-    Crew,
-    Station,
-    admit,
-    breed,
-    found,
-    gather_children,
-    index_tours,
+    Generation,
+    Parameters,
+    gather_offspring,
+    generation_for,
+    link_batch,
+    make_initial_tours,
+    make_offspring,
+    record_initial_tours,
+    record_offspring,
+)
+from evorun.algorithms.tours.linked_population import (
+    LinkedPopulation,
+    linked_population_for,
     measure_lengths,
 )
-from evorun.algorithms.tours.mating import Herd, Workshop
-from evorun.compiled import Routine, State, StructList, kernel
+from evorun.compiled import Routine, State, inline, kernel
 from evorun.compiled.parallel import ThreadPool, for_each
 from evorun.engine.interfaces import (
     CONVERGED,
@@ -36,43 +39,49 @@ from evorun.engine.interfaces import (
     Problem,
     Task,
 )
-from evorun.engine.random import fill_random_order, next_word, seeded_stream
-from evorun.operators.tours.building import builder_for, nearness
-from evorun.operators.tours.roads import City, distances_of
+from evorun.engine.random import fill_random_order, next_word
+from evorun.operators.tours.roads import distances_of
 from evorun.settings import Count, PopulationSize, Whole
 
-LOCALISED, BLOCKS = 1, 2
+LOCALISED_STAGE, GLOBAL_STAGE = 1, 2
+# As in the paper, a stage may end once each pair has had this many offspring without a new best.
+STAGNANT_OFFSPRING = 1500
 MAX_THREADS = 64
-# The paper's: a stage has stalled after this many children a pair without a new best.
-STALLING_CHILDREN = 1500
-FOUNDING_EXPONENT = 2.0
 DEFAULT_GENERATIONS = 100_000
 
 
-class Progress(State):
-    stage: int = LOCALISED
+class EAXLog(State):
+    """The columns that EAX adds to the log."""
+
+    stage: int = LOCALISED_STAGE
     children: int = 0
     restarts: int = 0
 
 
 class EAXState(AlgorithmState):
-    brood: Brood
+    """The population, the generation under way, and the progress of the present stage."""
+
+    parameters: Parameters
+    tours: LinkedPopulation
+    generation: Generation
     thread_pool: ThreadPool
-    found: Routine
-    breed: Routine
-    index: Routine
-    restarts: int
+    # The steps that are shared among the threads.
+    make_initial_tours: Routine
+    make_offspring: Routine
+    link_batch: Routine
     stage_generations: int = 0
-    idle_generations: int = 0
+    stagnant_generations: int = 0
     shortest: float = np.inf
-    log: Progress
+    log: EAXLog
 
     def costs_changed(self) -> None:
-        measure_lengths(self.brood)
-        self.log.stage, self.stage_generations, self.shortest = LOCALISED, 0, np.inf
+        measure_lengths(self.tours)
+        self.log.stage, self.stage_generations, self.shortest = LOCALISED_STAGE, 0, np.inf
 
 
 class EdgeAssembly(Algorithm):
+    """GA-EAX, where `population` is the paper's N_pop and `children` its N_ch."""
+
     population: Annotated[PopulationSize, Field(ge=2, le=10_000)]
     children: Count
     neighbours: Annotated[Count, Field(le=100)]
@@ -96,109 +105,94 @@ class EdgeAssembly(Algorithm):
     def default_evaluations(self, problem: Problem, local_search: bool) -> int:
         return DEFAULT_GENERATIONS * self.generation_size
 
-    def _station(self, task: Task) -> Station:
-        distances, cities = distances_of(task), task.space.length
-        descent = task.operators["local_search"].descent(task)
-        shop = Workshop(
-            rng=seeded_stream(0),
-            cycles=cycles_for(cities, distances.directed),
-            blocks=blocks_for(cities),
-            child=assembly_for(distances, cities, self.neighbours),
-            cycle_changes=np.zeros(cities),
-            tolerance=distances.tolerance,
-            best=np.zeros((cities, 3), City),
-        )
-        return Station(
-            shop=shop, builder=builder_for(distances, descent.near.cities), descent=descent
-        )
-
     def init(self, task: Task) -> EAXState:
-        distances, size, cities = distances_of(task), self.generation_size, task.space.length
-        stations = StructList(self._station(task) for _ in range(min(task.cores, MAX_THREADS)))
-        herd = Herd(
-            tours=task.population(size),
-            links=np.zeros((size, cities, 2), City),
-            positions=np.zeros((size, cities), City),
-            reach=np.zeros((size, cities), np.float32),
-            lengths=np.zeros(size),
-            census=census_for(cities, size, distances.directed),
+        parameters = Parameters(
+            offspring_per_pair=self.children,
+            neighbours=self.neighbours,
+            restarts=self.restarts,
+            tolerance=distances_of(task).tolerance,
         )
-        brood = Brood(
-            herd=herd,
-            batch=task.starting_batch(size),
-            crew=Crew(
-                stations=stations,
-                roads=distances.roads,
-                nearness=nearness(stations[0].descent.near, FOUNDING_EXPONENT),
-                old_links=np.zeros((size, cities, 3), City),
-                changes=np.zeros(size, np.int64),
-            ),
-            children=self.children,
-            given=len(task.initial),
-            ring=np.zeros(size, np.int64),
-            gains=np.zeros(size),
-            tried=np.zeros(size, np.int64),
-            parents=np.zeros(size, np.int64),
-        )
+        tours = linked_population_for(task, self.population)
+        generation = generation_for(task, parameters, tours, min(task.cores, MAX_THREADS))
         return EAXState(
             rng=task.rng,
-            batch=brood.batch,
-            population=herd.tours,
-            brood=brood,
+            batch=generation.batch,
+            population=tours.members,
+            parameters=parameters,
+            tours=tours,
+            generation=generation,
             thread_pool=task.thread_pool,
-            found=Routine(found, brood).link(0),
-            breed=Routine(breed, brood).link(0),
-            index=Routine(index_tours, brood).link(0),
-            restarts=self.restarts,
-            log=Progress(),
+            make_initial_tours=Routine(make_initial_tours, generation).link(0),
+            make_offspring=Routine(make_offspring, generation).link(0),
+            link_batch=Routine(link_batch, generation).link(0),
+            log=EAXLog(),
         )
 
     @staticmethod
     @kernel
     def ask(state: EAXState) -> None:
-        brood, batch, thread_pool = state.brood, state.batch, state.thread_pool
-        brood.seed, brood.crew.pieces = next_word(state.rng), thread_pool.threads
-        if brood.founding:
-            batch.size = len(batch.genomes)
-            for_each(thread_pool, state.found, thread_pool.threads)
+        generation, pool = state.generation, state.thread_pool
+        generation.seed = next_word(state.rng)
+        if generation.is_initial:
+            state.batch.size = len(state.batch.genomes)
+            for_each(pool, state.make_initial_tours, pool.threads)
             return
-        fill_random_order(state.rng, brood.ring)
-        brood.in_blocks = state.log.stage == BLOCKS
-        for_each(thread_pool, state.breed, thread_pool.threads)
-        state.log.children += brood.tried.sum()
-        gather_children(brood)
+        _pair_parents(state)
+        generation.uses_block2 = state.log.stage == GLOBAL_STAGE
+        for_each(pool, state.make_offspring, pool.threads)
+        state.log.children += generation.offspring_counts.sum()
+        gather_offspring(generation)
 
     @staticmethod
     @kernel
     def tell(state: EAXState) -> int:
-        brood, thread_pool = state.brood, state.thread_pool
-        brood.crew.pieces = thread_pool.threads
-        for_each(thread_pool, state.index, thread_pool.threads)
-        admit(brood)
+        _replace_parents(state)
         if not _stage_has_ended(state):
             return GENERATION_END
-        state.stage_generations = state.idle_generations = 0
-        if state.log.stage == LOCALISED:
-            state.log.stage = BLOCKS
-            return GENERATION_END
-        if state.log.restarts >= state.restarts:
+        state.stage_generations = state.stagnant_generations = 0
+        if state.log.stage == LOCALISED_STAGE:
+            state.log.stage = GLOBAL_STAGE
+        elif state.log.restarts < state.parameters.restarts:
+            _restart(state)
+        else:
             return CONVERGED
-        brood.founding, state.log.stage, state.shortest = True, LOCALISED, np.inf
-        state.log.restarts += 1
         return GENERATION_END
 
-    def logged(self, state: EAXState) -> Progress:
+    def logged(self, state: EAXState) -> EAXLog:
         return state.log
+
+
+@inline
+def _pair_parents(state: EAXState) -> None:
+    """Each member is parent A of one pair and parent B of another."""
+    fill_random_order(state.rng, state.generation.mating_order)
+
+
+@inline
+def _replace_parents(state: EAXState) -> None:
+    for_each(state.thread_pool, state.link_batch, state.thread_pool.threads)
+    if state.generation.is_initial:
+        record_initial_tours(state.generation)
+    else:
+        record_offspring(state.generation)
 
 
 @kernel
 def _stage_has_ended(state: EAXState) -> bool:
     """When all tours are equally long, or none has beaten the best for a tenth of the stage."""
-    lengths = state.brood.herd.lengths
-    tolerance = state.brood.crew.stations[0].shop.tolerance
+    lengths, parameters = state.tours.lengths, state.parameters
     state.stage_generations += 1
-    state.idle_generations += 1
-    if lengths.min() < state.shortest - tolerance:
-        state.shortest, state.idle_generations = lengths.min(), 0
-    patience = max(STALLING_CHILDREN // state.brood.children, state.stage_generations // 10, 5)
-    return bool(lengths.max() - lengths.min() <= tolerance or state.idle_generations >= patience)
+    state.stagnant_generations += 1
+    if lengths.min() < state.shortest - parameters.tolerance:
+        state.shortest, state.stagnant_generations = lengths.min(), 0
+    patience = max(
+        STAGNANT_OFFSPRING // parameters.offspring_per_pair, state.stage_generations // 10, 5
+    )
+    has_converged = lengths.max() - lengths.min() <= parameters.tolerance
+    return bool(has_converged or state.stagnant_generations >= patience)
+
+
+@inline
+def _restart(state: EAXState) -> None:
+    state.generation.is_initial, state.log.stage, state.shortest = True, LOCALISED_STAGE, np.inf
+    state.log.restarts += 1

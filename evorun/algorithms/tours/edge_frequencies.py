@@ -12,7 +12,9 @@ from evorun.operators.tours.roads import NOWHERE, City
 EDGES_PER_CITY = 24
 
 
-class Census(State):
+class EdgeFrequencies(State):
+    """The paper's table F(e): how many members have each edge."""
+
     directed: bool
     # An undirected edge is kept with its lower city.
     ends: Array
@@ -21,9 +23,9 @@ class Census(State):
     entropies: Array
 
 
-def census_for(cities: int, population: int, directed: bool) -> Census:
+def edge_frequencies_for(cities: int, population: int, directed: bool) -> EdgeFrequencies:
     shares = np.arange(1, population + 2) / population
-    return Census(
+    return EdgeFrequencies(
         directed=directed,
         ends=np.full((cities, EDGES_PER_CITY), NOWHERE, City),
         counts=np.zeros((cities, EDGES_PER_CITY), np.int32),
@@ -32,55 +34,55 @@ def census_for(cities: int, population: int, directed: bool) -> Census:
 
 
 @inline
-def _slot(census: Census, city: int, other: int) -> int:
+def _slot(table: EdgeFrequencies, city: int, other: int) -> int:
     for slot in range(EDGES_PER_CITY):
-        if census.ends[city, slot] == other:
+        if table.ends[city, slot] == other:
             return slot
     return -1
 
 
 @inline
-def owns(census: Census, city: int, side: int, other: int) -> bool:
+def _owns(table: EdgeFrequencies, city: int, side: int, other: int) -> bool:
     """Whether this end of the edge is the one that counts it."""
-    return side == 1 if census.directed else city < other
+    return side == 1 if table.directed else city < other
 
 
 @inline
-def tally(census: Census, city: int, other: int, change: int) -> None:
-    slot = _slot(census, city, other)
+def _count_edge(table: EdgeFrequencies, city: int, other: int, change: int) -> None:
+    slot = _slot(table, city, other)
     if slot < 0 and change > 0:
-        slot = _slot(census, city, NOWHERE)
+        slot = _slot(table, city, NOWHERE)
     if slot >= 0:
-        census.counts[city, slot] += change
-        census.ends[city, slot] = other if census.counts[city, slot] else NOWHERE
+        table.counts[city, slot] += change
+        table.ends[city, slot] = other if table.counts[city, slot] else NOWHERE
 
 
 @inline
-def _entropy_change(census: Census, city: int, other: int, change: int) -> float:
-    slot = _slot(census, city, other)
-    count = max(census.counts[city, slot] if slot >= 0 else 0, -change)
-    return float(census.entropies[count + change] - census.entropies[count])
+def _entropy_change(table: EdgeFrequencies, city: int, other: int, change: int) -> float:
+    slot = _slot(table, city, other)
+    count = max(table.counts[city, slot] if slot >= 0 else 0, -change)
+    return float(table.entropies[count + change] - table.entropies[count])
 
 
 @kernel
-def entropy_change(census: Census, old: Array, new: Array, changed: Array) -> float:
+def entropy_change(table: EdgeFrequencies, old: Array, new: Array, changed: Array) -> float:
     """If a member's links went from `old` to `new`, which differ only at these cities."""
-    total, directed = 0.0, census.directed
+    total, directed = 0.0, table.directed
     for city in changed:
         for side in range(2):
             lost, gained = old[city, side], new[city, side]
-            if owns(census, city, side, lost) and not is_linked(new, city, side, lost, directed):
-                total += _entropy_change(census, city, lost, -1)
-            if owns(census, city, side, gained) and not is_linked(
+            if _owns(table, city, side, lost) and not is_linked(new, city, side, lost, directed):
+                total += _entropy_change(table, city, lost, -1)
+            if _owns(table, city, side, gained) and not is_linked(
                 old, city, side, gained, directed
             ):
-                total += _entropy_change(census, city, gained, 1)
+                total += _entropy_change(table, city, gained, 1)
     return total
 
 
 @inline
-def tally_city(census: Census, city: int, before: int, after: int, change: int) -> None:
-    if owns(census, city, 0, before):
-        tally(census, city, before, change)
-    if owns(census, city, 1, after):
-        tally(census, city, after, change)
+def count_edges_at(table: EdgeFrequencies, city: int, before: int, after: int, change: int) -> None:
+    if _owns(table, city, 0, before):
+        _count_edge(table, city, before, change)
+    if _owns(table, city, 1, after):
+        _count_edge(table, city, after, change)

@@ -1,1 +1,1 @@
-"""Working on round trips, for problems that offer distances."""
+"""Operators on tours, for problems that offer distances."""

@@ -1,8 +1,9 @@
 """2-opt (Croes 1958), Or-opt (Or 1976), 3-opt (Lin 1965), by neighbours and don't-look bits.
 
 A move is built as in Lin and Kernighan (1973): the edges t1-t2, t3-t4 and t5-t6 give way to t2-t3,
-t4-t5 and t6-t1, and each partial sum must gain. On one-way lengths only the move that reverses
-nothing is made, searched against the tour's direction so that new edges lead out of t2, t4 and t6.
+t4-t5 and t6-t1, and each partial sum must gain. On an asymmetric instance the only move made is the
+one that reverses nothing. It is sought against the tour's direction, so that the new edges lead out
+of t2, t4 and t6.
 """
 
 from typing import Annotated, Literal, Self
@@ -31,13 +32,15 @@ SEGMENT_LIMITS = {"two_opt": 0, "or_opt": 3, "three_opt": MAX_COUNT}
 
 
 class Descent(Struct):
+    """A tour under local search, with its neighbour lists and don't-look bits."""
+
     tour: Tour
     roads: Roads
     near: Neighbours
     directed: bool
     tolerance: float
     segment_limit: int
-    # The cities whose don't-look bit is off, as a ring.
+    # The active cities, whose don't-look bit is off, as a circular queue.
     queue: Array
     queued: Array
     head: int = 0
@@ -46,7 +49,7 @@ class Descent(Struct):
 
 
 @inline
-def wake(descent: Descent, city: int) -> None:
+def activate(descent: Descent, city: int) -> None:
     if not descent.queued[city]:
         descent.queue[wrapped(descent.head + descent.waiting, len(descent.queue))] = city
         descent.queued[city], descent.waiting = True, descent.waiting + 1
@@ -54,7 +57,7 @@ def wake(descent: Descent, city: int) -> None:
 
 @kernel
 def _is_allowed(descent: Descent, ends: tuple[int, int, int, int, int, int], way: int) -> bool:
-    """`ends` has the removed edges, each with its earlier city first, in the order of the trip."""
+    """`ends` has the removed edges, each with its earlier city first, in the order of the tour."""
     shortest = len(descent.queue)
     for edge in range(3):
         onward = steps_between(descent.tour, ends[2 * edge + 1], ends[(2 * edge + 2) % 6], way)
@@ -62,7 +65,7 @@ def _is_allowed(descent: Descent, ends: tuple[int, int, int, int, int, int], way
     if shortest > descent.segment_limit:
         return False
     for city in ends:
-        wake(descent, city)
+        activate(descent, city)
     return True
 
 
@@ -73,7 +76,7 @@ def _after_two_opt(descent: Descent, t: tuple[int, int, int, int], gain: float, 
     if gain - leg(roads, t4, t1) > descent.tolerance:
         reverse_path(tour, t2, t4, way)
         for city in t:
-            wake(descent, city)
+            activate(descent, city)
         return gain - leg(roads, t4, t1)
     span = steps_between(tour, t2, t4, way)
     for rank in range(near.cities.shape[1] if descent.segment_limit else 0):
@@ -95,7 +98,7 @@ def _after_two_opt(descent: Descent, t: tuple[int, int, int, int], gain: float, 
 
 @inline
 def _after_split(descent: Descent, t: tuple[int, int, int, int], gain: float, way: int) -> float:
-    """t4 comes after t3, which leaves t2 to t3 as a loop. The third edge must open it."""
+    """t4 comes after t3, which leaves t2 to t3 as a subtour. The third edge must open it."""
     (t1, t2, t3, t4), tour, roads, near = t, descent.tour, descent.roads, descent.near
     span = steps_between(tour, t2, t3, way)
     for rank in range(near.cities.shape[1]):
@@ -145,7 +148,7 @@ def _improve_at(descent: Descent, t2: int, way: int) -> float:
 
 @kernel
 def descend(descent: Descent, max_reversals: int) -> float:
-    """Improve until no woken city yields a move, and return the gain."""
+    """Improve until no active city yields a move, and return the gain."""
     total = 0.0
     while descent.waiting:
         city = signed(descent.queue[descent.head])
@@ -165,7 +168,7 @@ def descend(descent: Descent, max_reversals: int) -> float:
 def descend_everywhere(descent: Descent) -> float:
     descent.tour.reversals = 0
     for city in descent.tour.order:
-        wake(descent, city)
+        activate(descent, city)
     return descend(descent, MAX_COUNT)
 
 
@@ -180,6 +183,8 @@ def improve(descent: Descent, genome: Array) -> int:
 
 
 class LocalSearch(Part):
+    """First-improvement local search on a tour."""
+
     moves: Literal["two_opt", "or_opt", "three_opt"]
     neighbours: Annotated[Count, Field(le=100)]
 

@@ -1,4 +1,4 @@
-"""The capability "distances": what a method may know of a round trip beyond its length."""
+"""The capability "distances": what a method may know of a tour beyond its length."""
 
 from abc import ABC, abstractmethod
 
@@ -34,6 +34,8 @@ class Neighbours(Struct):
 
 
 class Distances(ABC):
+    """A problem's edge lengths and neighbour lists, for the methods on tours."""
+
     # Finite: a closed road is longer than any tour.
     roads: Roads
     # Whether a road's length depends on its direction.

@@ -1,26 +1,28 @@
-"""A round trip as an array, in which a path is reversed by whichever side is shorter."""
+"""A tour as an array, in which a path is reversed by whichever side is shorter."""
 
 import numpy as np
 
-from evorun.compiled import Array, State, Word, inline, kernel, signed
+from evorun.compiled import Array, Struct, Word, inline, kernel, signed
 from evorun.operators.tours.reversal import reverse_places, wrapped
 
-JOURNAL_SIZE = 2048
+UNDO_LOG_SIZE = 2048
 
 
-class Tour(State):
+class Tour(Struct):
+    """The order of the cities, each city's place in it, and a log for undoing reversals."""
+
     order: Array
     position: Array
-    # 1 if the trip runs along the array, and -1 if against it.
+    # 1 if the tour runs along the array, and -1 if against it.
     forward: int = 1
     # The last reversals, as their first places and lengths.
-    journal: Array
+    undo_log: Array
     reversals: int = 0
 
 
 def empty_tour(cities: int) -> Tour:
     order, position = np.zeros((2, cities), np.uint32)
-    return Tour(order=order, position=position, journal=np.zeros((JOURNAL_SIZE, 2), np.uint32))
+    return Tour(order=order, position=position, undo_log=np.zeros((UNDO_LOG_SIZE, 2), np.uint32))
 
 
 @kernel
@@ -59,15 +61,15 @@ def reverse_path(tour: Tour, first: int, last: int, direction: int) -> None:
         start, count = wrapped(start + count, length), length - count
         tour.forward = -tour.forward
     reverse_places(tour.order, tour.position, start, count)
-    entry = tour.reversals % JOURNAL_SIZE
-    tour.journal[entry, 0], tour.journal[entry, 1] = start, count
+    entry = tour.reversals % UNDO_LOG_SIZE
+    tour.undo_log[entry, 0], tour.undo_log[entry, 1] = start, count
     tour.reversals += 1
 
 
 @kernel
-def take_back(tour: Tour, forward: int) -> None:
-    """Undo all since `reversals` was 0, when the trip ran this way."""
+def undo_reversals(tour: Tour, forward: int) -> None:
+    """Undo all since `reversals` was 0, when the tour ran this way."""
     for entry in range(tour.reversals - 1, -1, -1):
-        first, count = signed(tour.journal[entry, 0]), signed(tour.journal[entry, 1])
+        first, count = signed(tour.undo_log[entry, 0]), signed(tour.undo_log[entry, 1])
         reverse_places(tour.order, tour.position, first, count)
     tour.forward, tour.reversals = forward, 0

@@ -1,4 +1,4 @@
-"""The moves of `sa`, `tabu` and `hill_climbing` on a round trip."""
+"""The moves of `sa`, `tabu` and `hill_climbing` on a tour."""
 
 import numpy as np
 
@@ -82,8 +82,8 @@ def near_reversals(task: Task, distances: Distances) -> Neighbourhood:
     return bound(move, walk, 0.03 / cities**0.5, _note_positions, _propose, _settle, _reverse)
 
 
-class Leaps(State):
-    """Two stretches change places, which local search cannot simply undo. It follows each leap."""
+class SegmentExchanges(State):
+    """Two segments change places, which the local search that follows cannot simply undo."""
 
     move: Move
     improve: Routine
@@ -99,7 +99,7 @@ def _exchange(move: Move, order: Array) -> None:
 
 
 @kernel
-def _leap(walk: Leaps, rng: Stream, order: Array) -> None:
+def _propose_exchange(walk: SegmentExchanges, rng: Stream, order: Array) -> None:
     move = walk.move
     move.first, move.last = distinct_pair(rng, len(order))
     move.value = move.first + below(rng, move.last - move.first)
@@ -109,20 +109,22 @@ def _leap(walk: Leaps, rng: Stream, order: Array) -> None:
 
 
 @kernel
-def _settle_leap(walk: Leaps, order: Array, keep: bool, _: bool) -> None:
+def _settle_exchange(walk: SegmentExchanges, order: Array, keep: bool, _: bool) -> None:
     if not keep:
         copy_genes(walk.before, order)
 
 
 @kernel
-def _redo_leap(walk: Leaps, order: Array) -> None:
+def _redo_exchange(walk: SegmentExchanges, order: Array) -> None:
     _exchange(walk.move, order)
     walk.improve(order)
 
 
 def leaps(task: Task) -> Neighbourhood:
     row, move = task.space.row(), Move()
-    walk = Leaps(
+    walk = SegmentExchanges(
         move=move, improve=task.operators["local_search"].routine(task).link(row), before=row
     )
-    return bound(move, walk, 1e-2, begin_anywhere, _leap, _settle_leap, _redo_leap)
+    return bound(
+        move, walk, 1e-2, begin_anywhere, _propose_exchange, _settle_exchange, _redo_exchange
+    )
