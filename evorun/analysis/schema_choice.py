@@ -17,7 +17,7 @@ DEFAULT_WHOLE_GENERATIONS = 100
 CHOSEN_WHOLE_ROWS = 300_000
 
 # The bit that a schema fixes, by position from 0.
-ModelColumns = dict[int, int]
+Schema = dict[int, int]
 
 
 def _listed(value: Any) -> Any:
@@ -25,6 +25,8 @@ def _listed(value: Any) -> Any:
 
 
 class SchemaSettings(Settings):
+    """The `schemata` section of the config."""
+
     enabled: bool
     patterns: Annotated[list[str], Field(max_length=MAX_SCHEMATA), BeforeValidator(_listed)]
     positions: Annotated[list[Count], Field(max_length=MAX_POSITIONS), BeforeValidator(_listed)]
@@ -43,7 +45,7 @@ class SchemaSettings(Settings):
             update={"every_generation_until": self.every_generation_until or until}
         )
 
-    def named(self, length: int) -> list[ModelColumns]:
+    def named(self, length: int) -> list[Schema]:
         """The schemata known before the run, each once."""
         for pattern in self.patterns:
             if not pattern or pattern.strip("01*"):
@@ -61,11 +63,11 @@ class SchemaSettings(Settings):
         return list({tuple(schema.items()): schema for schema in schemata}.values())
 
 
-def _schema(positions: Any, symbols: Any) -> ModelColumns:
+def _schema(positions: Any, symbols: Any) -> Schema:
     return {at: int(bit) for at, bit in zip(positions, symbols, strict=False) if bit != "*"}
 
 
-def fittest_blocks(genomes: Array, fitness: Array, count: int) -> list[ModelColumns]:
+def fittest_blocks(genomes: Array, fitness: Array, count: int) -> list[Schema]:
     """The runs of three adjacent bits whose members stand furthest above the mean.
 
     The excess is measured in standard errors, so that one lucky member does not make a block.

@@ -2,14 +2,16 @@
 
 import numpy as np
 
-from evorun.compiled import Array, State, Struct, inline, kernel, summing_kernel
+from evorun.compiled import Array, Scratch, State, Struct, inline, kernel, summing_kernel
 from evorun.engine.population import Population, has_failed
 from evorun.engine.tables import Table, append, is_logged, room
 
 UNKNOWN = -1
 
 
-class Tally(Struct):
+class SchemaRow(Struct):
+    """The counts of one schema in one generation."""
+
     generation: int = 0
     schema: int = 0
     count: int = 0
@@ -21,7 +23,9 @@ class Tally(Struct):
     next_count: int = UNKNOWN
 
 
-class Scratch(Struct):
+class CountingBuffers(Struct):
+    """Working arrays for counting one generation, and the rows that wait to be written."""
+
     members: Array
     copies: Array
     next_bits: Array
@@ -29,15 +33,17 @@ class Scratch(Struct):
     table: Table
 
 
-class Census(State):
-    """A generation's row needs the next one, so its watched bits and fitness are kept till then.
+class SchemaCounter(State):
+    """The schemata that a run follows, and the generation that waits to be counted.
+
+    A generation's rows need the next one, so its watched bits and fitness are kept until then.
 
     `watched` lists the bit positions that any schema fixes. Schema k fixes, for each i from
     `starts[k]` up to `starts[k + 1]`, the bit `values[i]` at the position `watched[slots[i]]`.
     """
 
     population: Population
-    scratch: Scratch
+    buffers: Scratch[CountingBuffers]
     watched: Array
     starts: Array
     slots: Array
@@ -56,32 +62,32 @@ class Census(State):
 
 
 @inline
-def _gather(census: Census, bits: Array) -> None:
-    group = census.population
-    for slot in range(len(census.watched)):
-        position = census.watched[slot]
+def _gather(counter: SchemaCounter, bits: Array) -> None:
+    group = counter.population
+    for slot in range(len(counter.watched)):
+        position = counter.watched[slot]
         for member in range(group.size):
             bits[slot, member] = group.genomes[member, position]
 
 
 @kernel
-def keep_generation(census: Census, generation: int) -> None:
-    group = census.population
-    _gather(census, census.bits)
-    proportional = census.maximize
+def keep_generation(counter: SchemaCounter, generation: int) -> None:
+    group = counter.population
+    _gather(counter, counter.bits)
+    proportional = counter.maximize
     for member in range(group.size):
-        fitness = -group.costs[member, 0] if census.maximize else group.costs[member, 0]
-        census.fitness[member] = np.nan if has_failed(group, member) else fitness
+        fitness = -group.costs[member, 0] if counter.maximize else group.costs[member, 0]
+        counter.fitness[member] = np.nan if has_failed(group, member) else fitness
         proportional &= (fitness >= 0.0) & (group.violations[member] == 0.0)
-    census.generation, census.size, census.proportional = generation, group.size, proportional
-    census.ever_disproportional |= not proportional
+    counter.generation, counter.size, counter.proportional = generation, group.size, proportional
+    counter.ever_disproportional |= not proportional
 
 
 @inline
-def _mark_members(census: Census, schema: int, bits: Array, members: Array) -> int:
+def _mark_members(counter: SchemaCounter, schema: int, bits: Array, members: Array) -> int:
     members.fill(1)
-    for fixed in range(census.starts[schema], census.starts[schema + 1]):
-        column, value = bits[census.slots[fixed]], census.values[fixed]
+    for fixed in range(counter.starts[schema], counter.starts[schema + 1]):
+        column, value = bits[counter.slots[fixed]], counter.values[fixed]
         for member in range(len(members)):
             members[member] &= column[member] == value
     count = 0
@@ -91,51 +97,51 @@ def _mark_members(census: Census, schema: int, bits: Array, members: Array) -> i
 
 
 @inline
-def _count_copies(scratch: Scratch) -> bool:
-    scratch.copies.fill(0)
+def _count_copies(buffers: CountingBuffers) -> bool:
+    buffers.copies.fill(0)
     any_parent = False
-    for parent in scratch.parents:
+    for parent in buffers.parents:
         if parent >= 0:
-            scratch.copies[parent] += 1
+            buffers.copies[parent] += 1
             any_parent = True
     return any_parent
 
 
 @summing_kernel
-def tally_kept(census: Census, has_successor: bool) -> None:
-    scratch, fitness = census.scratch, census.fitness[: census.size]
-    row, members = scratch.table.row, scratch.members[: census.size]
-    bred = has_successor and _count_copies(scratch)
+def count_kept_generation(counter: SchemaCounter, has_successor: bool) -> None:
+    buffers, fitness = counter.buffers, counter.fitness[: counter.size]
+    row, members = buffers.table.row, buffers.members[: counter.size]
+    bred = has_successor and _count_copies(buffers)
     if has_successor:
-        _gather(census, scratch.next_bits)
+        _gather(counter, buffers.next_bits)
     everyone = 0.0
     for member in range(len(fitness)):
         everyone += fitness[member]
-    row.generation, row.size = census.generation, census.size
-    for schema in range(len(census.starts) - 1):
-        row.schema, row.count = schema, _mark_members(census, schema, census.bits, members)
+    row.generation, row.size = counter.generation, counter.size
+    for schema in range(len(counter.starts) - 1):
+        row.schema, row.count = schema, _mark_members(counter, schema, counter.bits, members)
         total, valid, selected = 0.0, 0, 0
         for member in range(len(members)):
             counted = (members[member] != 0) & (not np.isnan(fitness[member]))
             total += fitness[member] if counted else 0.0
             valid += counted
-            selected += members[member] * scratch.copies[member]
+            selected += members[member] * buffers.copies[member]
         row.mean_fitness = total / valid
-        share = total / everyone if everyone else row.count / census.size
-        row.share = share if census.proportional else np.nan
+        share = total / everyone if everyone else row.count / counter.size
+        row.share = share if counter.proportional else np.nan
         row.selected = selected if bred else UNKNOWN
         row.next_count = UNKNOWN
         if has_successor:
-            successors = scratch.members[: census.population.size]
-            row.next_count = _mark_members(census, schema, scratch.next_bits, successors)
-        append(scratch.table)
+            successors = buffers.members[: counter.population.size]
+            row.next_count = _mark_members(counter, schema, buffers.next_bits, successors)
+        append(buffers.table)
 
 
 @kernel
-def after_generation(census: Census, generation: int) -> bool:
-    if census.generation:
-        tally_kept(census, True)
-        census.generation = 0
-    if is_logged(generation, census.all_until):
-        keep_generation(census, generation)
-    return census.awaiting_blocks or room(census.scratch.table) < len(census.starts)
+def after_generation(counter: SchemaCounter, generation: int) -> bool:
+    if counter.generation:
+        count_kept_generation(counter, True)
+        counter.generation = 0
+    if is_logged(generation, counter.all_until):
+        keep_generation(counter, generation)
+    return counter.awaiting_blocks or room(counter.buffers.table) < len(counter.starts)

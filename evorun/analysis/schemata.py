@@ -4,19 +4,19 @@ import numpy as np
 
 from evorun.analysis.schema_choice import (
     BLOCK_LENGTH,
-    ModelColumns,
+    Schema,
     SchemaSettings,
     block_count,
     fittest_blocks,
 )
 from evorun.analysis.schema_counts import (
     UNKNOWN,
-    Census,
-    Scratch,
-    Tally,
+    CountingBuffers,
+    SchemaCounter,
+    SchemaRow,
     after_generation,
+    count_kept_generation,
     keep_generation,
-    tally_kept,
 )
 from evorun.compiled import Array, Routine
 from evorun.engine.interfaces import Algorithm, AlgorithmState, Breeding, Task
@@ -46,6 +46,8 @@ def _or_empty(counts: Array) -> Array:
 
 
 class SchemaTracker:
+    """Turns the counts of a run's schemata into the rows of schemata.csv."""
+
     def __init__(
         self, settings: SchemaSettings, breeding: Breeding | None, task: Task, group: Population
     ) -> None:
@@ -61,14 +63,14 @@ class SchemaTracker:
         orders = [*map(len, self.named), *[width] * self.blocks]
         positions = min(length, len(set().union(*self.named)) + width * self.blocks)
         capacity = len(group.genomes)
-        self.census = Census(
+        self.counter = SchemaCounter(
             population=group,
-            scratch=Scratch(
+            buffers=CountingBuffers(
                 members=np.zeros(capacity, np.uint8),
                 copies=np.zeros(capacity, np.int32),
                 next_bits=np.zeros((positions, capacity), np.uint8),
                 parents=self.breeding.parents if self.breeding else np.zeros(0, np.int64),
-                table=table_of(Tally(), BUFFERED_ROWS + len(orders)),
+                table=table_of(SchemaRow(), BUFFERED_ROWS + len(orders)),
             ),
             watched=np.zeros(positions, np.int64),
             starts=np.cumsum([0, *orders]),
@@ -82,81 +84,83 @@ class SchemaTracker:
         )
         self._follow(self.named)
         # Filled in with the first rows, when the building blocks are known.
-        self._about = dict.fromkeys(("schema", "order", "defining_length"), np.zeros(0))
+        self._descriptions = dict.fromkeys(("schema", "order", "defining_length"), np.zeros(0))
 
-    def _follow(self, schemata: list[ModelColumns]) -> None:
+    def _follow(self, schemata: list[Schema]) -> None:
         fixed = [at for schema in schemata for at in schema]
         watched, slots = np.unique(np.array(fixed, np.int64), return_inverse=True)
-        self.census.watched[: len(watched)] = watched
-        self.census.slots[: len(slots)] = slots
-        self.census.values[: len(slots)] = [bit for schema in schemata for bit in schema.values()]
+        self.counter.watched[: len(watched)] = watched
+        self.counter.slots[: len(slots)] = slots
+        self.counter.values[: len(slots)] = [bit for schema in schemata for bit in schema.values()]
 
     def _find_blocks(self) -> None:
-        census, group = self.census, self.census.population
+        counter, group = self.counter, self.counter.population
         valid = np.isfinite(group.violations[: group.size])
         genomes, costs = group.genomes[: group.size][valid], group.costs[: group.size, 0][valid]
         self._follow(self.named + fittest_blocks(genomes, -costs, self.blocks))
-        census.awaiting_blocks = False
-        keep_generation(census, census.generation)
+        counter.awaiting_blocks = False
+        keep_generation(counter, counter.generation)
 
     def _describe(self) -> Columns:
-        """Read back from the census, which is all that a resumed run has."""
-        census, labels, spans = self.census, [], []
-        for start, stop in zip(census.starts, census.starts[1:], strict=False):
-            positions = census.watched[census.slots[start:stop]].tolist() or [0]
+        """Read back from the counter, which is all that a resumed run has."""
+        counter, labels, spans = self.counter, [], []
+        for start, stop in zip(counter.starts, counter.starts[1:], strict=False):
+            positions = counter.watched[counter.slots[start:stop]].tolist() or [0]
             shown = self.length if self.length <= MAX_PADDED_LENGTH else max(3, positions[-1] + 1)
             symbols = ["*"] * shown
-            for position, bit in zip(positions, census.values[start:stop], strict=False):
+            for position, bit in zip(positions, counter.values[start:stop], strict=False):
                 symbols[position] = str(bit)
             labels.append(f'"{"".join(symbols)}"'.encode())
             spans.append(positions[-1] - positions[0])
         return {
             "schema": np.array(labels, object),
-            "order": np.diff(census.starts),
+            "order": np.diff(counter.starts),
             "defining_length": np.array(spans),
         }
 
     def rows(self) -> Columns:
-        if self.census.awaiting_blocks and self.census.generation:
+        if self.counter.awaiting_blocks and self.counter.generation:
             self._find_blocks()
-        tallies = drain(self.census.scratch.table)
-        if len(tallies["schema"]) and not len(self._about["schema"]):
-            self._about = self._describe()
-        about = {name: column[tallies["schema"]] for name, column in self._about.items()}
-        share = tallies["share"]
+        counts = drain(self.counter.buffers.table)
+        if len(counts["schema"]) and not len(self._descriptions["schema"]):
+            self._descriptions = self._describe()
+        descriptions = {
+            name: column[counts["schema"]] for name, column in self._descriptions.items()
+        }
+        share = counts["share"]
         bound = np.full(len(share), np.nan)
         if self.breeding and not self.objections:
             bound = theorem_bound(
                 share,
-                about["order"],
-                about["defining_length"],
+                descriptions["order"],
+                descriptions["defining_length"],
                 self.length,
                 self.breeding.crossover_probability,
                 self.breeding.mutation_rate,
             )
         return {
-            "generation": tallies["generation"],
-            **about,
-            "count": tallies["count"],
-            "mean_fitness": tallies["mean_fitness"],
-            "expected": share * tallies["size"],
-            "selected": _or_empty(tallies["selected"]),
-            "bound": bound * tallies["size"],
-            "next_count": _or_empty(tallies["next_count"]),
+            "generation": counts["generation"],
+            **descriptions,
+            "count": counts["count"],
+            "mean_fitness": counts["mean_fitness"],
+            "expected": share * counts["size"],
+            "selected": _or_empty(counts["selected"]),
+            "bound": bound * counts["size"],
+            "next_count": _or_empty(counts["next_count"]),
         }
 
     def closing_rows(self, generation: int) -> Columns:
         """The last whole generation, which has no successor yet."""
         if generation:
-            if not self.census.generation:
-                keep_generation(self.census, generation)
-            tally_kept(self.census, False)
+            if not self.counter.generation:
+                keep_generation(self.counter, generation)
+            count_kept_generation(self.counter, False)
         return self.rows()
 
     def notes(self) -> list[str]:
         if self.objections:
             return [f"The schema theorem's bound is left empty: {'; '.join(self.objections)}."]
-        if self.census.ever_disproportional:
+        if self.counter.ever_disproportional:
             return [
                 "The schema theorem's bound is left empty in generations that have a negative "
                 "fitness, or an infeasible or failed member."
@@ -166,7 +170,7 @@ class SchemaTracker:
     def observer(self) -> Observer:
         return Observer(
             file="schemata.csv",
-            after_generation=Routine(after_generation, self.census),
+            after_generation=Routine(after_generation, self.counter),
             drain=self.rows,
             closing_rows=self.closing_rows,
             notes=self.notes,

@@ -35,7 +35,7 @@ class _Matcher(Struct):
     matches: Population
 
 
-class _Watch(State):
+class _MatchingState(State):
     matcher: _Matcher
     count: Routine
     # Kept in checkpoints for the closing rows.
@@ -58,15 +58,15 @@ def _matches(grammar: Grammar, tree: Array, pattern: Array) -> bool:
 
 
 @kernel
-def _after_generation(watch: _Watch, generation: int) -> bool:
-    matcher = watch.matcher
+def _after_generation(state: _MatchingState, generation: int) -> bool:
+    matcher = state.matcher
     grammar, matcher.matches.size = matcher.grammar, matcher.trees.size
     for member in range(matcher.trees.size):
         tree = tree_of(grammar, matcher.trees.genomes[member], len(grammar.roots) - 1)
         for schema in range(len(matcher.lengths)):
             pattern = matcher.patterns[schema, : matcher.lengths[schema]]
             matcher.matches.genomes[member, schema] = _matches(grammar, tree, pattern)
-    return bool(watch.count(generation))
+    return bool(state.count(generation))
 
 
 def _word(name: str) -> str:
@@ -109,10 +109,10 @@ def _pattern(text: str, trees: Trees) -> list[int]:
 
 
 class _TreeTracker(SchemaTracker):
-    about: Columns
+    descriptions: Columns
 
     def _describe(self) -> Columns:
-        return self.about
+        return self.descriptions
 
     def notes(self) -> list[str]:
         return []
@@ -143,7 +143,7 @@ def tree_watcher(
         bit_task: Any = dataclasses.replace(task, space=Bits(len(texts)))
         tracker = _TreeTracker(as_bits, algorithm.breeding(task, state), bit_task, matches)
         tracker.objections = ["the genomes are trees"]
-        tracker.about = {
+        tracker.descriptions = {
             "schema": np.array(
                 [f'"{text}"'.replace('"=', '" =').encode() for text in texts], object
             ),
@@ -156,7 +156,9 @@ def tree_watcher(
             grammar=trees.grammar, patterns=padded, lengths=lengths, trees=group, matches=matches
         )
         observer = tracker.observer()
-        watching = _Watch(matcher=matcher, count=observer.after_generation.link(0), matches=matches)
-        return dataclasses.replace(observer, after_generation=Routine(_after_generation, watching))
+        matching = _MatchingState(
+            matcher=matcher, count=observer.after_generation.link(0), matches=matches
+        )
+        return dataclasses.replace(observer, after_generation=Routine(_after_generation, matching))
 
     return watch
