@@ -8,7 +8,7 @@ from evorun.errors import InputError
 
 if TYPE_CHECKING:
     from evorun.analysis.frames import Results, load
-    from evorun.cli.api import run
+    from evorun.cli.from_python import run
 
 __all__ = ["InputError", "Results", "load", "run"]
 __version__ = "0.2.0"
@@ -18,7 +18,7 @@ if not Path(__file__).with_name("problems").is_dir():
     __path__.append(str(Path(__file__).parent.parent))
 
 # Imported at first use, so that the command starts quickly.
-_HOMES = {"Results": "analysis.frames", "load": "analysis.frames", "run": "cli.api"}
+_HOMES = {"Results": "analysis.frames", "load": "analysis.frames", "run": "cli.from_python"}
 
 
 def __getattr__(name: str) -> Any:

@@ -39,7 +39,7 @@ def made_with(summary: Summary) -> dict[str, str]:
     return dict(summary["versions"]) | processor
 
 
-def _mixed_makers(study: Study) -> Iterator[str]:
+def _mixed_versions(study: Study) -> Iterator[str]:
     counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for run in (run for cell in study.cells for run in cell.runs):
         for what, by in made_with(run.summary).items():
@@ -73,5 +73,5 @@ def cautions(study: Study) -> Iterator[str]:
         yield f"{infeasible:,} run(s) found nothing feasible, and rank below all that did."
     if any("reference_point" in run.summary["metrics"] for run in study.runs):
         yield "Hypervolumes cannot be compared: each run chose its own problem.reference. Set it."
-    if mixed := "; ".join(_mixed_makers(study)):
+    if mixed := "; ".join(_mixed_versions(study)):
         yield f"The runs were made with different versions or processors: {mixed}."

@@ -21,6 +21,8 @@ Point = tuple[str, ...]
 
 @dataclass
 class Effect:
+    """How the result depends on one swept parameter, or on a pair of them."""
+
     keys: tuple[str, ...]
     # The problem that it holds for. Empty for all of them.
     scope: str
@@ -50,7 +52,7 @@ def _percentiles(study: Study) -> dict[Cell, Numbers]:
     """A scale on which problems of any size can be pooled."""
     found: dict[Cell, Numbers] = {}
     for cells in study.problems.values():
-        places = ranks(np.concatenate([cell.merits for cell in cells]))
+        places = ranks(np.concatenate([cell.ranked_costs for cell in cells]))
         ends = np.cumsum([len(cell.runs) for cell in cells])[:-1]
         shares = 100 * (places - 1) / max(1, len(places) - 1)
         found |= dict(zip(cells, np.split(shares, ends), strict=True))

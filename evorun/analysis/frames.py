@@ -15,7 +15,7 @@ from evorun.analysis.tables import Table
 from evorun.errors import InputError
 from evorun.records.files import read_record
 from evorun.records.logs import whole_log
-from evorun.records.study import members_under
+from evorun.records.study import runs_under
 
 
 def _frame(table: Table | None) -> pd.DataFrame:
@@ -23,11 +23,11 @@ def _frame(table: Table | None) -> pd.DataFrame:
 
 
 class Results:
-    """Each frame is read when it is first used."""
+    """The results of runs and studies as pandas frames, each read when it is first used."""
 
     def __init__(self, paths: list[Path]) -> None:
         self.path = paths[0]
-        self._study = gather(members_under(paths))
+        self._study = gather(runs_under(paths))
         names = [run.folder.path.name for run in self._study.runs]
         # Two studies can name their runs alike.
         alike = len(set(names)) < len(names)

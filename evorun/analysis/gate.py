@@ -20,6 +20,8 @@ RECORD_AGAIN = "Record it again with --update."
 
 
 class Check(Settings):
+    """An experiment, and the rules that its runs must pass."""
+
     experiment: Any
     metric: str = "best_fitness"
     direction: Literal["minimize", "maximize"] | None = None
@@ -37,11 +39,22 @@ class Check(Settings):
 
 
 @dataclass(frozen=True)
-class Verdict:
+class RuleResult:
+    """Whether a check's runs passed one of its rules, and what was found."""
+
     rule: str
     # "error" is for a check that could not be judged.
     outcome: Literal["passed", "failed", "error", "recorded"]
     finding: str
+
+
+@dataclass(frozen=True)
+class CheckResult:
+    """A check's runs, and their result under each of its rules."""
+
+    name: str
+    cell: Cell
+    rules: list[RuleResult]
 
 
 class Sample:
@@ -66,14 +79,14 @@ class Sample:
     def _median(self, values: list[float | None]) -> str:
         return number_text(self._sign * float(quantiles(self._costs(values), 0.5)), 6)
 
-    def against_threshold(self, threshold: float) -> Verdict:
+    def against_threshold(self, threshold: float) -> RuleResult:
         costs, rate = self._costs(self._values), self._check.success_rate or 1.0
         reached = int((costs <= self._sign * threshold).sum())
         relation = "<=" if self._sign > 0 else ">="
         rule = f"{self._check.metric} {relation} {threshold:.10g} in {100 * rate:g}% of runs"
         worst = number_text(self._sign * float(costs.max()), 6)
         finding = f"{reached} of {len(costs)}; median {self._median(self._values)}, worst {worst}"
-        return Verdict(rule, "passed" if reached / len(costs) >= rate else "failed", finding)
+        return RuleResult(rule, "passed" if reached / len(costs) >= rate else "failed", finding)
 
     def as_baseline(self) -> dict[str, Any]:
         setup, runs = self._cell.setup, self._cell.runs
@@ -89,30 +102,30 @@ class Sample:
             | {"system": platform.system(), "processor": PROCESSOR},
         }
 
-    def against_baseline(self, then: dict[str, Any], alpha: float) -> Verdict:
+    def against_baseline(self, then: dict[str, Any], alpha: float) -> RuleResult:
         now, rule = self.as_baseline(), f"{self._check.baseline} baseline"
         exact = self._check.baseline == "exact"
         for key in ("problem", "metric", *(["seeds"] if exact else [])):
             if then[key] != now[key]:
-                return Verdict(rule, "error", f"The baseline is of other {key}. {RECORD_AGAIN}")
+                return RuleResult(rule, "error", f"The baseline is of other {key}. {RECORD_AGAIN}")
         medians = f"median {self._median(self._values)}, was {self._median(then['values'])}"
         if exact:
             return _exactly(rule, then, now, medians)
         test = mann_whitney(self._costs(self._values), self._costs(then["values"]), "greater")
         if test.least_p >= alpha:
-            return Verdict(
+            return RuleResult(
                 rule, "error", f"Too few runs to ever reach p < {alpha:.2g}. Raise repeats."
             )
         finding = f"{medians}; p = {test.p:.2g}, limit {alpha:.2g}"
-        return Verdict(rule, "failed" if test.p < alpha else "passed", finding)
+        return RuleResult(rule, "failed" if test.p < alpha else "passed", finding)
 
 
-def _exactly(rule: str, then: dict[str, Any], now: dict[str, Any], medians: str) -> Verdict:
+def _exactly(rule: str, then: dict[str, Any], now: dict[str, Any], medians: str) -> RuleResult:
     if all(then[key] == now[key] for key in ("values", "improvements")):
-        return Verdict(rule, "passed", f"{len(now['values'])} run(s) identical")
+        return RuleResult(rule, "passed", f"{len(now['values'])} run(s) identical")
     # A change in evorun itself is what the check is there to find.
     for key, value in then["made_with"].items():
         if key != "evorun" and now["made_with"].get(key) != value:
             cause = f"The runs differ, but the baseline is from {key} {value}."
-            return Verdict(rule, "error", f"{cause} {RECORD_AGAIN}")
-    return Verdict(rule, "failed", f"the runs differ; {medians}")
+            return RuleResult(rule, "error", f"{cause} {RECORD_AGAIN}")
+    return RuleResult(rule, "failed", f"the runs differ; {medians}")

@@ -64,15 +64,15 @@ def _split(
     setups: list[Setup],
     keys: Sequence[str],
     traits: Callable[[Setup], dict[str, Any]],
-    arena: Callable[[Setup], Hashable],
+    scope: Callable[[Setup], Hashable],
 ) -> None:
-    """The first key always names a setup. Another does if it tells two in one arena apart."""
+    """The first key always names a setup. Another does if it tells two in one scope apart."""
     groups = [setups]
     for key in keys:
         refined = []
         for group in groups:
-            arenas = {arena(setup) for setup in group}
-            if key != keys[0] and len({(arena(s), s.identity(key)) for s in group}) == len(arenas):
+            scopes = {scope(setup) for setup in group}
+            if key != keys[0] and len({(scope(s), s.identity(key)) for s in group}) == len(scopes):
                 refined.append(group)
                 continue
             parts = _grouped(group, lambda setup: setup.identity(key))  # noqa: B023

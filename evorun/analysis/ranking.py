@@ -11,8 +11,8 @@ FITNESS_DIGITS = 6
 Measure = Callable[[Cell], float]
 
 
-def final_merit(cell: Cell) -> float:
-    return cell.median_merit
+def final_cost(cell: Cell) -> float:
+    return cell.median_ranked_cost
 
 
 def ranks(costs: Numbers) -> Numbers:
@@ -21,7 +21,7 @@ def ranks(costs: Numbers) -> Numbers:
     return (order.searchsorted(costs, "left") + order.searchsorted(costs, "right") + 1) / 2
 
 
-def scores(study: Study, measure: Measure = final_merit) -> Numbers:
+def scores(study: Study, measure: Measure = final_cost) -> Numbers:
     """A row for each problem that all the methods share, and a column for each method."""
     by_method = [{c.method: measure(c) for c in study.problems[p]} for p in study.common_problems]
     table = [[row[method] for method in study.methods] for row in by_method]
@@ -48,7 +48,9 @@ def results_table(study: Study) -> Table:
     """A row for each method on each problem, the best median first."""
     places: dict[Cell, float] = {}
     for cells in study.problems.values():
-        places |= dict(zip(cells, ranks(np.array([c.median_merit for c in cells])), strict=True))
+        places |= dict(
+            zip(cells, ranks(np.array([c.median_ranked_cost for c in cells])), strict=True)
+        )
     problems = {name: at for at, name in enumerate(dict.fromkeys(c.problem for c in study.cells))}
     rows = []
     for cell in sorted(study.cells, key=lambda c: (problems[c.problem], places.get(c, np.inf))):
@@ -63,7 +65,7 @@ def results_table(study: Study) -> Table:
     return Table([*header, "evaluations", "seconds"], rows)
 
 
-def ranking_table(study: Study, measure: Measure = final_merit) -> Table | None:
+def ranking_table(study: Study, measure: Measure = final_cost) -> Table | None:
     """By the mean rank of the medians. None if the methods have no problem in common."""
     if not study.common_problems:
         return None

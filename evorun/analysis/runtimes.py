@@ -20,7 +20,7 @@ QUARTILES = (0.25, 0.5, 0.75)
 
 
 @dataclass(frozen=True)
-class Trace:
+class Trajectory:
     """A run's feasible best so far, at each of its improvements."""
 
     evaluations: Numbers
@@ -43,10 +43,10 @@ def _columns(run: StudiedRun, name: str, source: io.BytesIO, wanted: tuple[int, 
         raise InputError(f"{run.folder.path / name} cannot be read: {error}") from error
 
 
-def read_trace(run: StudiedRun, sign: float) -> Trace:
+def read_trajectory(run: StudiedRun, sign: float) -> Trajectory:
     source = io.BytesIO((run.folder.path / "improvements.csv").read_bytes())
     evaluations, fitness, violations = _columns(run, "improvements.csv", source, (0, 1, 2))
-    return Trace(evaluations[violations == 0], sign * fitness[violations == 0])
+    return Trajectory(evaluations[violations == 0], sign * fitness[violations == 0])
 
 
 def evaluations_by(run: StudiedRun, seconds: Numbers) -> Numbers:
@@ -70,19 +70,19 @@ def computational_effort(hits: Numbers) -> float:
 
 
 @dataclass(frozen=True)
-class Goal:
+class Targets:
     """What counts as success on one problem, as costs."""
 
-    target: float
+    success: float
     origin: str
-    # From easy to hard, for the ECDF.
-    ladder: Numbers
+    # The ECDF's targets, from easy to hard.
+    ecdf: Numbers
 
 
-def _ladder(cells: list[Cell], floor: float, floor_is_optimum: bool) -> Numbers:
+def _ecdf_targets(cells: list[Cell], floor: float, floor_is_optimum: bool) -> Numbers:
     runs = [run for cell in cells for run in cell.runs]
     sampled = runs[:: max(1, len(runs) // RUNS_FOR_SCALE)]
-    starts = np.concatenate([read_trace(run, cells[0].sign).costs[:1] for run in sampled])
+    starts = np.concatenate([read_trajectory(run, cells[0].sign).costs[:1] for run in sampled])
     finals = np.concatenate([cell.costs for cell in cells])
     gaps = np.concatenate([finals[np.isfinite(finals)], starts]) - floor
     if floor_is_optimum and (gaps != gaps.round()).any():
@@ -94,27 +94,27 @@ def _ladder(cells: list[Cell], floor: float, floor_is_optimum: bool) -> Numbers:
     return floor + np.append(np.geomspace(widest, narrowest, TARGETS - 1), 0.0)
 
 
-def goal_of(cells: list[Cell], chosen: float | None) -> Goal:
+def targets_of(cells: list[Cell], chosen: float | None) -> Targets:
     """The target that was asked for; or the runs' own; or the optimum; or the best of any run."""
     sign, optimum = cells[0].sign, cells[0].runs[0].summary["optimum"]
     found = min(float(cell.costs.min()) for cell in cells)
     floor = sign * optimum if optimum is not None else found if found < np.inf else 0.0
-    ladder = _ladder(cells, floor, optimum is not None)
+    ecdf_targets = _ecdf_targets(cells, floor, optimum is not None)
     own = [cell.setup.settings.get("termination.target") for cell in cells]
     if stops := [sign * target for target in own if target is not None]:
         # A run that has stopped at its target has not failed the harder ones.
-        ladder = np.unique(np.maximum(ladder, max(stops)))[::-1]
+        ecdf_targets = np.unique(np.maximum(ecdf_targets, max(stops)))[::-1]
     if chosen is not None:
-        return Goal(sign * chosen, "chosen", ladder)
+        return Targets(sign * chosen, "chosen", ecdf_targets)
     if stops:
-        return Goal(max(stops), "termination.target", ladder)
+        return Targets(max(stops), "termination.target", ecdf_targets)
     if optimum is not None:
-        return Goal(floor + PRECISION, "optimum", ladder)
-    return Goal(floor + PRECISION * min(1.0, abs(floor)), "best found", ladder)
+        return Targets(floor + PRECISION, "optimum", ecdf_targets)
+    return Targets(floor + PRECISION * min(1.0, abs(floor)), "best found", ecdf_targets)
 
 
 @dataclass(frozen=True)
-class Course:
+class ConvergenceCurve:
     """The quartiles of a cell's best costs so far, a row for each, at these moments."""
 
     moments: Numbers
@@ -123,39 +123,43 @@ class Course:
 
 @dataclass(frozen=True)
 class Runtimes:
-    goal: Goal
-    # The evaluations that each run took to reach the target, and each rung of the ladder.
+    """How fast the runs of one cell converged and reached their targets."""
+
+    targets: Targets
+    # The evaluations that each run took to reach the target, and each of the ECDF's targets.
     hits: Numbers
-    ladder_hits: Numbers
-    by_evaluations: Course
-    by_seconds: Course | None
+    ecdf_hits: Numbers
+    by_evaluations: ConvergenceCurve
+    by_seconds: ConvergenceCurve | None
     # The median cost when the quickest method's median run had ended.
     cost_in_equal_time: float
 
 
-def _cell_runtimes(cell: Cell, goal: Goal, evaluations: Numbers, seconds: Numbers) -> Runtimes:
+def _cell_runtimes(
+    cell: Cell, targets: Targets, evaluations: Numbers, seconds: Numbers
+) -> Runtimes:
     hits, curves, timed = [], [], []
     for run in cell.runs:
-        trace = read_trace(run, cell.sign)
-        hits.append(trace.first_hits(np.append(goal.target, goal.ladder)))
-        curves.append(trace.costs_at(evaluations))
+        trajectory = read_trajectory(run, cell.sign)
+        hits.append(trajectory.first_hits(np.append(targets.success, targets.ecdf)))
+        curves.append(trajectory.costs_at(evaluations))
         if len(seconds):
-            timed.append(trace.costs_at(evaluations_by(run, seconds)))
+            timed.append(trajectory.costs_at(evaluations_by(run, seconds)))
     by_seconds, in_equal_time = None, np.nan
     if timed:
         quartiles = quantiles(np.array(timed), QUARTILES)
-        by_seconds = Course(seconds[1:], quartiles[:, 1:])
-        in_equal_time = max(quartiles[1, 0], cell.merit_floor)
-    by_evaluations = Course(evaluations, quantiles(np.array(curves), QUARTILES))
+        by_seconds = ConvergenceCurve(seconds[1:], quartiles[:, 1:])
+        in_equal_time = max(quartiles[1, 0], cell.target_cost)
+    by_evaluations = ConvergenceCurve(evaluations, quantiles(np.array(curves), QUARTILES))
     table = np.array(hits)
-    return Runtimes(goal, table[:, 0], table[:, 1:], by_evaluations, by_seconds, in_equal_time)
+    return Runtimes(targets, table[:, 0], table[:, 1:], by_evaluations, by_seconds, in_equal_time)
 
 
 def runtimes_on(
     cells: list[Cell], chosen_target: float | None, timed: bool
 ) -> dict[Cell, Runtimes]:
     """For the cells of one problem. Each log is read once and not kept."""
-    goal = goal_of(cells, chosen_target)
+    targets = targets_of(cells, chosen_target)
     spent = max(cell.column("evaluations").max() for cell in cells)
     evaluations = np.unique(np.linspace(1, spent, CURVE_POINTS).round())
     seconds = np.zeros(0)
@@ -163,14 +167,13 @@ def runtimes_on(
         taken = [cell.column("seconds") for cell in cells]
         shortest, longest = min(map(np.median, taken)), max(map(np.max, taken))
         seconds = np.append(shortest, np.geomspace(shortest / 30, longest, CURVE_POINTS))
-    return {cell: _cell_runtimes(cell, goal, evaluations, seconds) for cell in cells}
+    return {cell: _cell_runtimes(cell, targets, evaluations, seconds) for cell in cells}
 
 
 def ecdf(runtimes: list[Runtimes], evaluations: Numbers) -> Numbers:
     """The share of targets reached by each moment: a mean over runs, then over problems."""
     shares = [
-        np.sort(each.ladder_hits, axis=None).searchsorted(evaluations, "right")
-        / each.ladder_hits.size
+        np.sort(each.ecdf_hits, axis=None).searchsorted(evaluations, "right") / each.ecdf_hits.size
         for each in runtimes
     ]
     return np.array(np.mean(shares, axis=0))

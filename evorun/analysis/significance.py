@@ -16,6 +16,8 @@ MAX_METHODS_PAIRED = 16
 
 @dataclass(frozen=True)
 class Comparison:
+    """A significance test between two methods, which are given by their places in a list."""
+
     first: int
     second: int
     p: float

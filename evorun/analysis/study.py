@@ -11,7 +11,7 @@ from evorun.analysis.naming import Setup, label, name_setups
 from evorun.inputs.text import read_text
 from evorun.inputs.yaml_file import MAX_BYTES, parse_yaml
 from evorun.records.folder import INCIDENTAL, RunFolder
-from evorun.records.study import Member, Summary
+from evorun.records.study import PlannedRun, Summary
 from evorun.settings import leaves
 
 # NumPy types the result of most arithmetic as Any.
@@ -28,6 +28,8 @@ def quantiles(costs: Numbers, shares: Any) -> Numbers:
 
 @dataclass(frozen=True, eq=False)
 class StudiedRun:
+    """A run's summary, with the configuration that it belongs to."""
+
     folder: RunFolder
     summary: Summary
     setup: Setup
@@ -67,19 +69,19 @@ class Cell:
         return np.where(self.column("feasible"), self.sign * self.column("best_fitness"), np.inf)
 
     @property
-    def merit_floor(self) -> float:
+    def target_cost(self) -> float:
         """A run stops at its target, so how far it overshot means nothing."""
         target = self.setup.settings.get("termination.target")
         return -np.inf if target is None else self.sign * float(target)
 
     @cached_property
-    def merits(self) -> Numbers:
-        """Costs for ranking."""
-        return np.maximum(self.costs, self.merit_floor)
+    def ranked_costs(self) -> Numbers:
+        """The costs by which runs are ranked: all that passed the target tie."""
+        return np.maximum(self.costs, self.target_cost)
 
     @cached_property
-    def median_merit(self) -> float:
-        return float(quantiles(self.merits, 0.5))
+    def median_ranked_cost(self) -> float:
+        return float(quantiles(self.ranked_costs, 0.5))
 
     @property
     def best_run(self) -> StudiedRun:
@@ -88,6 +90,8 @@ class Cell:
 
 @dataclass(frozen=True)
 class Study:
+    """The runs of one or more folders, grouped into cells."""
+
     runs: list[StudiedRun]
     cells: list[Cell]
     # The keys that the sweeps varied.
@@ -133,12 +137,12 @@ def _setting(value: Any) -> Any:
     return value.replace("\\${", "${") if isinstance(value, str) else value
 
 
-def _setup(member: Member, summary: Summary) -> Setup:
-    path = member.folder.config
-    text = read_text(path, MAX_BYTES) if path.exists() else member.spec.config
+def _setup(planned: PlannedRun, summary: Summary) -> Setup:
+    path = planned.folder.config
+    text = read_text(path, MAX_BYTES) if path.exists() else planned.spec.config
     config = {_plain_key(key): _setting(value) for key, value in leaves(parse_yaml(path, text))}
     settings = {key: value for key, value in config.items() if key not in (*INCIDENTAL, "seed")}
-    for key, value in member.spec.swept.items():
+    for key, value in planned.spec.swept.items():
         # A null stays the same choice on every problem, whatever number it then stood for.
         as_typed = value is None and not key.startswith("termination")
         if as_typed or key in summary["inputs"] or key == "experiment":
@@ -149,14 +153,14 @@ def _setup(member: Member, summary: Summary) -> Setup:
     return Setup(settings, summary["inputs"])
 
 
-def gather(members: list[Member]) -> Study:
+def gather(planned_runs: list[PlannedRun]) -> Study:
     setups: dict[str, Setup] = {}
     runs = []
-    for member in members:
-        summary = member.summary()
+    for planned in planned_runs:
+        summary = planned.summary()
         if summary["fingerprint"] not in setups:
-            setups[summary["fingerprint"]] = _setup(member, summary)
-        runs.append(StudiedRun(member.folder, summary, setups[summary["fingerprint"]]))
+            setups[summary["fingerprint"]] = _setup(planned, summary)
+        runs.append(StudiedRun(planned.folder, summary, setups[summary["fingerprint"]]))
     name_setups(list(setups.values()))
 
     by_seed: dict[Setup, dict[int, StudiedRun]] = {setup: {} for setup in setups.values()}
@@ -168,6 +172,6 @@ def gather(members: list[Member]) -> Study:
         Cell(label(s.problem_traits), label(s.method_traits), [own[seed] for seed in sorted(own)])
         for s, own in by_seed.items()
     ]
-    specs = dict.fromkeys(member.spec for member in members)
+    specs = dict.fromkeys(planned.spec for planned in planned_runs)
     swept = dict.fromkeys(_plain_key(key) for spec in specs for key in spec.swept)
     return Study(runs, cells, list(swept), copies)

@@ -38,6 +38,8 @@ def as_entry(value: Any) -> Entry:
 
 @dataclass(frozen=True)
 class Table:
+    """A header, and rows of plain values or entries."""
+
     header: list[str]
     rows: list[list[Any]]
 

@@ -1,1 +1,1 @@
-"""The commands, and composing and validating the config."""
+"""The sub-commands, and what they print."""

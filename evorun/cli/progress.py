@@ -11,8 +11,9 @@ from datetime import timedelta
 from typing import Any
 
 from evorun.analysis.digest import number_text
-from evorun.cli.text import say
+from evorun.cli.text import say, say_once
 from evorun.engine.run import Run
+from evorun.study.execute import PendingRuns, execute
 
 FRAME_SECONDS = 0.1
 PLAIN_LINE_SECONDS = 2.0
@@ -57,29 +58,32 @@ class Progress:
     def note(self, message: str) -> None:
         say(message)
 
+    def note_once(self, message: str) -> None:
+        say_once(message)
+
     def finished(self, name: str) -> None:
         self._shares.pop(name, None)
         self._finished += 1
-        self._show(self._study_standing)
+        self._show(self._study_status)
 
     def advanced(self, name: str, share: float) -> None:
-        """Word from one run of a study."""
+        """The progress of one run of a study."""
         self._note_share(name, share)
-        self._show(self._study_standing)
+        self._show(self._study_status)
 
     def progress(self, run: Run) -> None:
-        """Word from a lone run."""
+        """The progress of a lone run."""
         self._note_share("", run.share_done)
-        self._show(lambda _: _run_standing(run))
+        self._show(lambda _: _run_status(run))
 
     def _note_share(self, name: str, share: float) -> None:
         self._shares[name] = self._shares.get(name, (share,))[0], share
 
-    def _study_standing(self, elapsed: float) -> str:
+    def _study_status(self, elapsed: float) -> str:
         rate = _rate_text(self._finished / max(elapsed, 1e-3))
         return f"{self._finished} of {self._runs} runs  {rate} runs/s"
 
-    def _show(self, standing: Callable[[float], str]) -> None:
+    def _show(self, describe: Callable[[float], str]) -> None:
         self._began = self._began or time.monotonic()
         elapsed = time.monotonic() - self._began
         if elapsed < (self._next_frame if self._bar else self._next_line):
@@ -88,7 +92,7 @@ class Progress:
         gained = done - sum(before for before, _ in self._shares.values())
         left = elapsed * (self._runs - done) / gained if gained > 0 and elapsed > 0.1 else math.inf
         status = (
-            f"{standing(elapsed)}  {timedelta(seconds=round(left)) if left < 1e9 else '?'} left"
+            f"{describe(elapsed)}  {timedelta(seconds=round(left)) if left < 1e9 else '?'} left"
         )
         if self._bar:
             self._bar.update(0, completed=done / self._runs, description=status, refresh=True)
@@ -98,11 +102,19 @@ class Progress:
             self._next_line = elapsed + max(PLAIN_LINE_SECONDS, PLAIN_LINE_SHARE * elapsed)
 
 
+def execute_with_progress(pending: PendingRuns) -> int:
+    """The exit status."""
+    progress = Progress(len(pending.runs))
+    with progress.shown():
+        none_failed = execute(pending, progress)
+    return 128 + progress.signal if progress.signal else int(not none_failed)
+
+
 def _rate_text(rate: float) -> str:
     return f"{rate:,.{0 if rate >= 100 else 2}f}"
 
 
-def _run_standing(run: Run) -> str:
+def _run_status(run: Run) -> str:
     best, rate = run.search.best, run.search.run_state.evaluations / run.seconds
     return f"best {number_text(best.fitness if best else None)}  {_rate_text(rate)} evaluations/s"
 

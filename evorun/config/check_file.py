@@ -33,6 +33,8 @@ class _Baseline(Settings):
 
 @dataclass(frozen=True)
 class PlannedCheck:
+    """One entry of a check file, with its experiment planned."""
+
     name: str
     check: Check
     combination: Combination

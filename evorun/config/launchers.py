@@ -19,6 +19,8 @@ SUBMITIT_DEFAULTS = {"submitit_folder": "", "name": "evorun", "max_num_timeout":
 
 @dataclass(frozen=True)
 class Launcher:
+    """Where runs are executed: in worker processes on this machine, or as cluster jobs."""
+
     # submitit's name for the cluster. None for evorun's own workers.
     cluster: str | None = None
     settings: dict[str, Any] = field(default_factory=dict)

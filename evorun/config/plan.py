@@ -18,7 +18,7 @@ from evorun.analysis.tree_schemata import tree_watcher
 from evorun.compiled import Array
 from evorun.compiled.timing import working_seconds
 from evorun.config.choices import choose_plugins, choose_problem
-from evorun.config.layers import METHOD, Layer, layer_of, section
+from evorun.config.layers import METHOD, Layer, layer_of, merged, section
 from evorun.config.overrides import MAX_RUNS
 from evorun.encodings.bits import Bits
 from evorun.encodings.reals import USUAL_REPAIR, RealCode
@@ -62,6 +62,8 @@ LoadedProblems = dict[str, LoadedProblem]
 
 
 class Options(Settings):
+    """The top level of a config. Each section is validated later, by the class that it sets."""
+
     problem: Any = None
     algorithm: Any = None
     encoding: Any = None
@@ -83,6 +85,8 @@ class Options(Settings):
 
 @dataclass(frozen=True)
 class Plan:
+    """A validated experiment with every default resolved, which can be run with any seed."""
+
     options: Options
     experiment: Experiment
     # Fully resolved, for one run that writes to a new folder, but without its seed.
@@ -94,6 +98,12 @@ class Plan:
     sources: dict[Path, bytes]
     has_users_objective: bool
     setup_seconds: float
+
+    @property
+    def complete_config(self) -> Layer:
+        """`config` with what config.yaml leaves out. `make_plan` makes this plan again from it."""
+        unsaved = {"seed", "data", "fail_fast", "accept_changes", "termination", "schemata"}
+        return merged(self.options.model_dump(include=unsaved), self.config)
 
     def without_imports(self, but: Collection[str] = ()) -> "Plan":
         """A run that did not record the modules that its code imports keeps its fingerprint."""
@@ -130,12 +140,12 @@ class Plan:
         return hashlib.sha256(json.dumps(self._settings, sort_keys=True).encode()).hexdigest()[:20]
 
     def provenance(self, seed: int) -> Provenance:
-        course = {k: v for k, v in self._settings.items() if not k.startswith("termination.")}
+        fixed = {k: v for k, v in self._settings.items() if not k.startswith("termination.")}
         return Provenance(
             problem=short_name(self.config["problem"]["name"]),
             algorithm=short_name(self.config["algorithm"]["name"]),
             inputs=self.inputs,
-            identity=course | {"seed": seed},
+            identity=fixed | {"seed": seed},
             fingerprint=self.fingerprint,
             setup_seconds=self.setup_seconds,
         )
@@ -206,7 +216,7 @@ def _check_sizes(name: str, algorithm: Algorithm, problem: Problem, initial: Arr
     if problem.objectives > algorithm.max_objectives:
         raise IncompatibleError(
             f"The problem has {problem.objectives} objectives and algorithm={name} takes "
-            f"{algorithm.max_objectives}. Combine them, or choose a method for several."
+            f"{algorithm.max_objectives}. Combine them, or choose a multi-objective method."
         )
     if problem.reference_point and len(problem.reference_point) != problem.objectives:
         raise InputError(f"The reference point must have {problem.objectives} values.")

@@ -10,7 +10,7 @@ from evorun.config.compose import compose
 from evorun.config.experiment_file import load_experiment, packaged_experiment
 from evorun.config.layers import Layer, layer_of, overlay, section
 from evorun.config.overrides import MAX_RUNS, combinations
-from evorun.config.plan import LoadedProblems, Plan, make_plan
+from evorun.config.plan import LoadedProblems, Options, Plan, make_plan
 from evorun.errors import IncompatibleError, InputError
 from evorun.settings import leaves
 
@@ -20,6 +20,8 @@ SHARED_OPTIONS = ("output", "workers", "report", "fail_fast", "accept_changes", 
 
 @dataclass(frozen=True)
 class Combination:
+    """One configuration of a sweep, with the seeds that it is run with."""
+
     plan: Plan
     # The values that the sweep gave it.
     swept: dict[str, Any]
@@ -37,16 +39,24 @@ class Combination:
 
 @dataclass(frozen=True)
 class Sweep:
+    """All the configurations that one command asks for."""
+
     combinations: list[Combination]
     # Why each pairing that is left out does not fit.
     incompatible_pairs: list[str]
+
+    @property
+    def options(self) -> Options:
+        """Only those in SHARED_OPTIONS hold for every combination."""
+        return self.combinations[0].plan.options
 
 
 def _check_whole(planned: list[Combination]) -> None:
     if sum(len(combination.seeds) for combination in planned) > MAX_RUNS:
         raise InputError(f"The sweep has more than the limit of {MAX_RUNS:,} runs.")
+    options = [dict(combination.plan.options) for combination in planned]
     for key in SHARED_OPTIONS:
-        if len({str(getattr(c.plan.options, key)) for c in planned}) > 1:
+        if len({str(each[key]) for each in options}) > 1:
             raise InputError(f"{key} must be the same for a whole sweep.")
     # The same run twice would pass for two samples.
     counts = Counter((c.plan.fingerprint, c.label, seed) for c in planned for seed in c.seeds)

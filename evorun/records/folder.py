@@ -93,7 +93,28 @@ def config_text(config: dict[str, Any]) -> str:
     return yaml.dump(config, Dumper=_ConfigDumper, sort_keys=False, allow_unicode=True)
 
 
+class _ConfigLoader(yaml.SafeLoader):
+    """Undoes `literal`."""
+
+
+_ConfigLoader.add_constructor(
+    "tag:yaml.org,2002:str", lambda _, node: node.value.replace("\\${", "${")
+)
+
+
+def config_in(text: str) -> dict[str, Any]:
+    """The inverse of `config_text`, for text that no user has edited."""
+    return dict(yaml.load(text, _ConfigLoader))
+
+
+def seed_line(seed: int) -> str:
+    """The last line of config.yaml, and the only one in which repeats of a run differ."""
+    return f"seed: {seed}\n"
+
+
 class RunFolder:
+    """The paths of a run's files, and the means to read and write them."""
+
     def __init__(self, path: Path) -> None:
         self.path = path
         self.config = path / "config.yaml"
@@ -103,7 +124,7 @@ class RunFolder:
         self.checkpoints = (path / "checkpoint.npz", path / "checkpoint.previous.npz")
 
     def write_config(self, text_without_seed: str, seed: int) -> None:
-        write_whole(self.config, f"{text_without_seed}seed: {seed}\n")
+        write_whole(self.config, text_without_seed + seed_line(seed))
 
     def write_summary(self, summary: dict[str, Any]) -> None:
         write_record(self.path / "summary.json", summary)

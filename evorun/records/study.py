@@ -18,15 +18,19 @@ class RunSpec:
 
     # The values that the sweep gave them.
     swept: dict[str, Any]
-    # config.yaml, but for the seed.
+    # The text of config.yaml, without the seed.
     config: str
     # summary.json before a run begins.
     summary: Summary
 
+    @property
+    def fingerprint(self) -> str:
+        return str(self.summary["fingerprint"])
+
 
 @dataclass(frozen=True)
-class Member:
-    """A run of a study. Its folder is made when it begins; until then the recipe stands for it."""
+class PlannedRun:
+    """A run's folder and seed. Until the run begins and the folder is made, `spec` describes it."""
 
     folder: RunFolder
     seed: int
@@ -69,45 +73,45 @@ def exclusive_study(path: Path) -> AbstractContextManager[None]:
     return exclusive_use(path) if is_study(path) else nullcontext()
 
 
-def write_study(path: Path, members: list[Member]) -> None:
-    places = {spec: at for at, spec in enumerate(dict.fromkeys(m.spec for m in members))}
-    runs = {m.folder.path.name: {"recipe": places[m.spec], "seed": m.seed} for m in members}
-    write_record(path / "study.json", {"recipes": list(map(vars, places)), "runs": runs})
+def write_study(path: Path, runs: list[PlannedRun]) -> None:
+    places = {spec: at for at, spec in enumerate(dict.fromkeys(run.spec for run in runs))}
+    listed = {run.folder.path.name: {"recipe": places[run.spec], "seed": run.seed} for run in runs}
+    write_record(path / "study.json", {"recipes": list(map(vars, places)), "runs": listed})
 
 
-def _listed_members(path: Path) -> list[Member]:
+def _listed_runs(path: Path) -> list[PlannedRun]:
     index = path / "study.json"
     record = read_record(index, "recipes", "runs")
     try:
         specs = [RunSpec(**spec) for spec in record["recipes"]]
-        members = {
-            name: Member(RunFolder(path / name), int(run["seed"]), specs[run["recipe"]])
+        runs = {
+            name: PlannedRun(RunFolder(path / name), int(run["seed"]), specs[run["recipe"]])
             for name, run in record["runs"].items()
         }
     except (AttributeError, LookupError, TypeError, ValueError) as error:
         raise InputError(f"{index} cannot be read: it is damaged ({error!r}).") from error
-    if strays := [name for name in members if Path(name).name != name or name in ("", "..")]:
+    if strays := [name for name in runs if Path(name).name != name or name in ("", "..")]:
         raise InputError(f"{index} lists {strays[0]}, which is not a subfolder.")
-    return list(members.values())
+    return list(runs.values())
 
 
-def members_of(path: Path) -> list[Member]:
+def runs_of(path: Path) -> list[PlannedRun]:
     """The runs of a study, or the one run that the folder is."""
     if is_study(path):
-        return _listed_members(path)
+        return _listed_runs(path)
     if not is_run(path):
         raise InputError(f"{path} is not a run folder: it has no config.yaml or study.json.")
-    return [Member(RunFolder(path), 0, RunSpec({}, "", {}))]
+    return [PlannedRun(RunFolder(path), 0, RunSpec({}, "", {}))]
 
 
-def members_under(paths: list[Path]) -> list[Member]:
+def runs_under(paths: list[Path]) -> list[PlannedRun]:
     """The runs of these runs, studies, and plain folders that hold either. Each comes once."""
-    found: dict[Path, Member] = {}
+    found: dict[Path, PlannedRun] = {}
     for path in paths:
         plain = path.is_dir() and not (is_study(path) or is_run(path))
         inside = [p for p in sorted(path.iterdir()) if is_study(p) or is_run(p)] if plain else []
         for place in inside or [path]:
             resolved, study = place.resolve(), is_study(place)
-            for member in members_of(place):
-                found.setdefault(resolved / member.folder.path.name if study else resolved, member)
+            for run in runs_of(place):
+                found.setdefault(resolved / run.folder.path.name if study else resolved, run)
     return list(found.values())

@@ -1,1 +1,1 @@
-"""Carrying out planned runs: their folders, worker processes and clusters."""
+"""Starting, resuming and checking runs: their folders, worker processes and clusters."""

@@ -11,7 +11,7 @@ from evorun.config.overrides import MAX_RUNS
 from evorun.config.sweep import Combination
 from evorun.errors import InputError
 from evorun.records.folder import RESERVED_NAMES, RunFolder
-from evorun.records.study import Member, is_study, members_of
+from evorun.records.study import PlannedRun, is_study, runs_of
 
 DEFAULT_PARENT = Path("outputs")
 
@@ -53,8 +53,8 @@ def require_unused(path: Path) -> None:
 
 def as_in_study(path: Path, planned: list[Combination]) -> list[Combination]:
     """With the fingerprints that their runs have there, if those did not record their imports."""
-    members = members_of(path) if is_study(path) else []
-    known = {member.spec.summary["fingerprint"] for member in members}
+    runs = runs_of(path) if is_study(path) else []
+    known = {run.spec.fingerprint for run in runs}
     older = [replace(each, plan=each.plan.without_imports()) for each in planned]
     pairs = zip(older, planned, strict=True)
     return [old if old.plan.fingerprint in known else new for old, new in pairs]
@@ -62,28 +62,28 @@ def as_in_study(path: Path, planned: list[Combination]) -> list[Combination]:
 
 def place_in_study(
     path: Path, planned: list[Combination]
-) -> tuple[list[Member], list[list[Member]]]:
+) -> tuple[list[PlannedRun], list[list[PlannedRun]]]:
     """All the study's runs once these have joined it, and the runs of each combination.
 
     A run that the study has already, with the same settings and seed, is not added again.
     """
     if not is_study(path):
         require_unused(path)
-    members = members_of(path) if is_study(path) else []
-    known = {(m.summary()["fingerprint"], m.seed): m.folder for m in members}
-    digits = len(str(len(members) or sum(len(combination.seeds) for combination in planned)))
-    numbers = itertools.count(len(members) + 1)
+    runs = runs_of(path) if is_study(path) else []
+    known = {(run.summary()["fingerprint"], run.seed): run.folder for run in runs}
+    digits = len(str(len(runs) or sum(len(combination.seeds) for combination in planned)))
+    numbers = itertools.count(len(runs) + 1)
     placed = []
     for combination in planned:
-        spec, runs = combination.plan.spec(combination.swept), []
+        spec, repeats = combination.plan.spec(combination.swept), []
         for seed in combination.seeds:
             key = combination.plan.fingerprint, seed
             if key not in known:
                 names = (f"{number:0{digits}}-{combination.label}-seed{seed}" for number in numbers)
                 known[key] = RunFolder(next(p for name in names if not (p := path / name).exists()))
-                members.append(Member(known[key], seed, spec))
-            runs.append(Member(known[key], seed, spec))
-        placed.append(runs)
-    if len(members) > MAX_RUNS:
+                runs.append(PlannedRun(known[key], seed, spec))
+            repeats.append(PlannedRun(known[key], seed, spec))
+        placed.append(repeats)
+    if len(runs) > MAX_RUNS:
         raise InputError(f"The study would have more than the limit of {MAX_RUNS:,} runs.")
-    return members, placed
+    return runs, placed

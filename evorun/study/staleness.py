@@ -6,10 +6,8 @@ from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
-import yaml
 
 from evorun.analysis.cautions import made_with
-from evorun.cli.text import say
 from evorun.compiled import Array
 from evorun.config.layers import section
 from evorun.config.plan import Plan
@@ -22,9 +20,10 @@ from evorun.engine.run import VERSIONS
 from evorun.engine.scoring import objective_sign, score_points
 from evorun.errors import InputError
 from evorun.records.files import read_record
-from evorun.records.folder import RunFolder
+from evorun.records.folder import RunFolder, config_in
 from evorun.records.sources import differences, saved_copy
-from evorun.records.study import Member, RunSpec, Summary
+from evorun.records.study import PlannedRun, RunSpec, Summary
+from evorun.study.monitor import Say
 
 ROUNDING_NEAR_ZERO = 1e-12
 
@@ -73,9 +72,9 @@ def _scale(folder: RunFolder) -> float:
     return 0.0
 
 
-def _recheck_run(plan: Plan, member: Member) -> Recheck | None:
+def _recheck_run(plan: Plan, run: PlannedRun, say: Say) -> Recheck | None:
     """None if the run has recorded nothing."""
-    problem, folder = plan.experiment.problem.for_one_run(member.seed), member.folder
+    problem, folder = plan.experiment.problem.for_one_run(run.seed), run.folder
     own = problem.recorded_evaluation(folder) if isinstance(problem, RecordsEvaluations) else None
     try:
         if not (recorded := own or _saved_best(problem, folder)):
@@ -92,42 +91,47 @@ def _recheck_run(plan: Plan, member: Member) -> Recheck | None:
         return Recheck(f"it fails now ({str(error).splitlines()[-1]})")
 
 
-def on_the_same_problems(members: list[Member], plans: list[Plan]) -> Iterator[tuple[Plan, Member]]:
+def on_the_same_problems(
+    runs: list[PlannedRun], plans: list[Plan]
+) -> Iterator[tuple[Plan, PlannedRun]]:
     """The runs of a study that the planned ones will be compared with, whatever their method."""
     distinct = {plan.problem_identity: plan for plan in plans}.values()
+    configs = {plan.fingerprint: plan.config for plan in plans}
     matching: dict[RunSpec, list[Plan]] = {}
-    for member in members:
-        if (spec := member.spec) not in matching:
-            problem = section(yaml.safe_load(spec.config), "problem")
+    for run in runs:
+        if (spec := run.spec) not in matching:
+            # Of a configuration that is not planned now, study.json has the only record.
+            config = configs.get(spec.fingerprint) or config_in(spec.config)
+            problem = section(config, "problem")
             matching[spec] = [p for p in distinct if p.has_problem(problem, spec.summary)]
-        yield from ((plan, member) for plan in matching[spec])
+        yield from ((plan, run) for plan in matching[spec])
 
 
-def require_current(pairs: Iterable[tuple[Plan, Member]], remedy: str) -> None:
+def require_current(pairs: Iterable[tuple[Plan, PlannedRun]], remedy: str, say: Say) -> None:
     """One recorded design is evaluated again for each problem, outside any budget."""
     checked, is_noisy = set(), False
-    for plan, member in pairs:
-        summary = member.folder.read_summary()
+    for plan, run in pairs:
+        summary = run.folder.read_summary()
         if summary is None or plan.options.accept_changes:
             continue
         # No checksum covers all that a user's code reads, or how another version read a file.
         case = plan.problem_identity, summary["versions"]["evorun"]
         if case in checked or not (plan.has_users_objective or case[1] != VERSIONS["evorun"]):
             continue
-        if (found := _recheck_run(plan, member)) is None:
+        if (found := _recheck_run(plan, run, say)) is None:
             continue
         checked.add(case)
         is_noisy |= found.is_noisy
         if found.mismatch:
             raise InputError(
-                f"The objective has changed since {member.folder.path} was run. Its best design "
+                f"The objective has changed since {run.folder.path} was run. Its best design "
                 f"was evaluated again, and {found.mismatch}.\n{remedy}"
             )
     if is_noisy:
         say(NOISY)
 
 
-def other_makers(summaries: Iterable[Summary], now: Summary) -> Iterator[str]:
+def version_notes(summaries: Iterable[Summary], now: Summary) -> Iterator[str]:
     """Of the runs that a command takes over, those that it would not have made in the same way."""
     current = made_with(now)
     made = (made_with(summary) for summary in summaries if summary["evaluations"])
@@ -146,7 +150,7 @@ def replay_notes(config: Path, plan: Plan) -> Iterator[str]:
             copy = saved_copy(folder.path, summary["inputs"][key])
             lines = differences(copy, plan.files[key]) if copy else []
             yield "\n  ".join([describe_change(key, plan, folder, summary), *lines])
-        for note in other_makers([summary], plan.spec({}).summary):
+        for note in version_notes([summary], plan.spec({}).summary):
             yield note.replace("Earlier results here were", f"{folder.path} was")
 
 

@@ -8,7 +8,7 @@ from evorun.analysis import significance
 from evorun.analysis.naming import Setup, label, name_setups
 from evorun.analysis.ranking import ranks
 from evorun.analysis.report.latex import latex_table
-from evorun.analysis.runtimes import Trace, expected_running_time
+from evorun.analysis.runtimes import Trajectory, expected_running_time
 from evorun.analysis.study import quantiles
 from evorun.analysis.tables import Entry, Table
 from evorun.records.logs import sampled_log
@@ -20,10 +20,10 @@ def test_expected_running_time():
     assert expected_running_time(np.full(3, np.inf), spent) == np.inf
 
 
-def test_a_trace_knows_its_exact_hits():
-    trace = Trace(np.array([2.0, 5, 9]), np.array([10.0, 4, 1]))
-    assert trace.first_hits(np.array([11, 4, 3.9, 0])).tolist() == [2, 5, 9, np.inf]
-    assert trace.costs_at(np.array([1, 2, 8, 50])).tolist() == [np.inf, 10, 4, 1]
+def test_a_trajectory_knows_its_exact_hits():
+    trajectory = Trajectory(np.array([2.0, 5, 9]), np.array([10.0, 4, 1]))
+    assert trajectory.first_hits(np.array([11, 4, 3.9, 0])).tolist() == [2, 5, 9, np.inf]
+    assert trajectory.costs_at(np.array([1, 2, 8, 50])).tolist() == [np.inf, 10, 4, 1]
 
 
 def test_holm():

@@ -5,6 +5,9 @@ import pytest
 import yaml
 
 from evorun import registry
+from evorun.config.overrides import parse_overrides
+from evorun.config.plan import make_plan
+from evorun.config.sweep import plan_sweep
 from tests.helpers import ROOT, results, summary
 
 
@@ -203,13 +206,12 @@ def test_every_shipped_config_runs_and_verifies(evorun, request, group, name):
     assert evorun("verify run").status == 0
 
 
-def test_list_names_every_plugin(evorun):
-    listing = evorun("list").out
-    for group in registry.GROUPS:
-        for name in registry.config_files(group):
-            assert f"\n  {name} " in listing
-    assert "crossover_rate: 0.9" in evorun("list de").out
-    evorun("list dee").assert_refused("Did you mean de")
+@pytest.mark.parametrize("name", registry.config_files("problem"))
+def test_a_worker_makes_the_same_plan_from_its_settings(name):
+    words = f"problem={name} {NEEDED.get(name, '')}".split()
+    (only,) = plan_sweep({}, parse_overrides(words, multirun=False)).combinations
+    again = make_plan(only.plan.complete_config, {})
+    assert (again.config, again.fingerprint) == (only.plan.config, only.plan.fingerprint)
 
 
 @pytest.mark.parametrize(

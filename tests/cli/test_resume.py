@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from evorun.config import saved
+from evorun.inputs.yaml_file import parse_yaml
 from evorun.records.checkpoint import read_checkpoint, write_checkpoint
 from tests.helpers import ROOT, in_new_process, results, summary, table, under_way
 
@@ -85,6 +87,21 @@ def test_only_the_same_run_can_be_resumed(evorun):
     evorun("resume run termination.generations=20").assert_refused("selection.size has changed")
     evorun("resume .").assert_refused("not a run folder")
     assert results("run") == before
+
+
+def test_a_study_parses_one_config_for_all_its_seeds_but_sees_an_edit(evorun, monkeypatch):
+    evorun(f"{SHORT} termination.generations=2 seed=7 repeats=3 output=s")
+    parsed = []
+    monkeypatch.setattr(saved, "parse_yaml", lambda *a: parsed.append(a) or parse_yaml(*a))
+    for generations in (3, 4):
+        assert evorun(f"resume s termination.generations={generations}").status == 0
+    assert len(parsed) == 2
+    assert [row["seed"] for row in table("s/runs.csv")] == ["7", "8", "9"]
+    (config,) = Path("s").glob("*seed8/config.yaml")
+    config.write_text("seed: 8\n" + config.read_text().replace("seed: 8\n", ""))
+    assert evorun("resume s termination.generations=5").status == 0
+    config.write_text(config.read_text().replace("seed: 8", "seed: 18"))
+    evorun("resume s termination.generations=6").assert_refused("seed has changed")
 
 
 def test_a_changed_input_is_refused(evorun):

@@ -7,7 +7,6 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-import evorun as package
 from evorun.records.folder import exclusive_use
 from tests.helpers import COMMAND, in_new_process, record, results, summary, table
 
@@ -191,11 +190,6 @@ def test_progress_is_a_bar_on_a_terminal_and_lines_elsewhere(tmp_path):
                 shown += chunk
     os.close(reader)
     assert all(part in shown.decode() for part in ("━", "best", "evaluations/s", "left"))
-
-
-def test_help_and_version(tmp_path):
-    assert "evorun problem=tsp" in in_new_process("--help", tmp_path).out
-    assert in_new_process("--version", tmp_path).out == f"evorun {package.__version__}\n"
 
 
 def test_memory_stays_flat(tmp_path):

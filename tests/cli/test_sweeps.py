@@ -75,7 +75,7 @@ def test_a_changed_setting_is_never_taken_for_a_finished_run(evorun):
 def test_a_study_killed_while_it_is_extended_is_not_taken_for_finished(evorun, monkeypatch):
     evorun(f"problem=sphere algorithm=de repeats=2 {QUICK} output=s")
     with monkeypatch.context() as killed:
-        killed.setattr("evorun.cli.commands.resume.execute", lambda work: 137)
+        killed.setattr("evorun.cli.commands.resume.execute_with_progress", lambda _: 137)
         evorun("resume s termination.evaluations=3000")
     assert evorun("resume s").status == 0
     assert [row["evaluations"] for row in table("s/runs.csv")] == ["3000"] * 2
@@ -87,7 +87,7 @@ def test_a_dry_run_writes_nothing(evorun):
     assert list(Path().iterdir()) == []
 
 
-def test_misfits_are_listed_first_and_left_out(evorun):
+def test_incompatible_pairs_are_listed_first_and_left_out(evorun):
     outcome = evorun(f"-m problem=sphere,onemax algorithm=de,ga {QUICK} output=s")
     assert outcome.status == 0
     assert "algorithm=de does not fit problem=onemax" in outcome.err.splitlines()[1]

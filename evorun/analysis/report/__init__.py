@@ -9,11 +9,13 @@ from evorun.analysis.report.run_page import describe_run
 from evorun.analysis.report.style import house_style
 from evorun.analysis.study import Study, gather
 from evorun.records.folder import BusyError, exclusive_use
-from evorun.records.study import Member, is_run, members_under, report_page
+from evorun.records.study import PlannedRun, is_run, report_page, runs_under
 
 
 @dataclass(frozen=True)
 class Report:
+    """A report that has been written."""
+
     page: Path
     # None for a lone run.
     study: Study | None
@@ -21,23 +23,23 @@ class Report:
     font_note: str | None
 
 
-def _describe_alone(page: Page, member: Member) -> None:
+def _describe_alone(page: Page, run: PlannedRun) -> None:
     """Only drawing shows whether a font is lacking, so the summary gets that note from here."""
-    summary = member.summary()
+    summary = run.summary()
     notes = [note for note in summary["notes"] if not note.startswith(NO_FONT)]
-    describe_run(page, member.folder, summary | {"notes": notes})
+    describe_run(page, run.folder, summary | {"notes": notes})
     notes += filter(None, [page.font_note])
     if notes != list(summary["notes"]):
-        with suppress(BusyError), exclusive_use(member.folder.path):
-            member.folder.write_summary(member.summary() | {"notes": notes})
+        with suppress(BusyError), exclusive_use(run.folder.path):
+            run.folder.write_summary(run.summary() | {"notes": notes})
 
 
 def write_report(
     paths: list[Path], into: Path | None = None, target: float | None = None
 ) -> Report:
     """`into` is the first path unless it is given. `target` is the fitness that means success."""
-    members = members_under(paths)
-    study = None if len(members) == 1 and is_run(paths[0]) else gather(members)
+    runs = runs_under(paths)
+    study = None if len(runs) == 1 and is_run(paths[0]) else gather(runs)
     page = Page(report_page(into or paths[0]))
     with house_style():
         if study:
@@ -45,7 +47,7 @@ def write_report(
 
             describe_study(page, study, target)
         else:
-            _describe_alone(page, members[0])
+            _describe_alone(page, runs[0])
     if note := page.font_note:
         page.add("caution", note)
     page.write()

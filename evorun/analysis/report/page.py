@@ -34,6 +34,8 @@ def rendered(figure: Figure, kind: str) -> bytes:
 
 
 class Page:
+    """An HTML report that is being put together, with its tables and figures."""
+
     def __init__(self, path: Path) -> None:
         self.path = path
         self.title = ""

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import NullLocator
 
 from evorun.analysis.report.style import WIDTH, Scale, clipped, count_axis, panels
-from evorun.analysis.runtimes import Course, Runtimes, ecdf
+from evorun.analysis.runtimes import ConvergenceCurve, Runtimes, ecdf
 from evorun.analysis.study import Cell, Numbers
 
 Styles = dict[str, dict[str, Any]]
@@ -21,16 +21,18 @@ def _scale_for(fitness: dict[Cell, Numbers]) -> Scale:
     return Scale(values, minimized=all(cell.sign > 0 for cell in fitness))
 
 
-def convergence(courses: dict[str, dict[Cell, Course]], styles: Styles, unit: str) -> Figure:
+def convergence(
+    curves: dict[str, dict[Cell, ConvergenceCurve]], styles: Styles, unit: str
+) -> Figure:
     """A panel for each problem."""
-    figure, every = panels(list(courses), styles, unit, "best fitness so far")
-    for axes, by_cell in zip(every, courses.values(), strict=True):
-        fitness = {cell: cell.sign * course.quartiles for cell, course in by_cell.items()}
+    figure, every = panels(list(curves), styles, unit, "best fitness so far")
+    for axes, by_cell in zip(every, curves.values(), strict=True):
+        fitness = {cell: cell.sign * curve.quartiles for cell, curve in by_cell.items()}
         scale = _scale_for(fitness)
-        for cell, course in by_cell.items():
+        for cell, curve in by_cell.items():
             (low, median, high), style = scale(fitness[cell]), styles[cell.method]
-            axes.fill_between(course.moments, low, high, color=style["color"], alpha=0.15, lw=0)
-            axes.plot(course.moments, median, linewidth=1.2, **style)
+            axes.fill_between(curve.moments, low, high, color=style["color"], alpha=0.15, lw=0)
+            axes.plot(curve.moments, median, linewidth=1.2, **style)
         scale.label(axes.yaxis)
         if unit == "seconds":
             axes.set_xscale("log")

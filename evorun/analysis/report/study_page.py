@@ -19,9 +19,9 @@ from evorun.analysis.report.effects_section import describe_effects
 from evorun.analysis.report.page import MAX_SHOWN_ROWS, Page, rendered
 from evorun.analysis.report.run_page import SCHEMATA_CAPTION, problem_pictures, show_best
 from evorun.analysis.report.style import MAX_LINES, line_styles
-from evorun.analysis.report.tests_section import Tests
+from evorun.analysis.report.tests_section import SignificanceTests
 from evorun.analysis.runtimes import (
-    Course,
+    ConvergenceCurve,
     Runtimes,
     computational_effort,
     expected_running_time,
@@ -44,7 +44,7 @@ class _StudyPage:
         self.runtimes: dict[Cell, Runtimes] = {}
         for cells in study.problems.values():
             self.runtimes |= runtimes_on(cells, target, self.timed)
-        self.tests = Tests(study)
+        self.tests = SignificanceTests(study)
         self.anchors = {cell: f"runs-{at}" for at, cell in enumerate(study.cells, start=1)}
         drawn = set(ranked_methods(study)[:MAX_LINES])
         self.styles = line_styles([method for method in study.methods if method in drawn])
@@ -115,13 +115,15 @@ class _StudyPage:
         for number, start in enumerate(range(0, len(problems), PANELS_PER_FIGURE), start=1):
             yield number, dict(problems[start : start + PANELS_PER_FIGURE])
 
-    def _courses(self, name: str, unit: str, course: Callable[[Runtimes], Course | None]) -> None:
+    def _convergence_figures(
+        self, name: str, unit: str, curve: Callable[[Runtimes], ConvergenceCurve | None]
+    ) -> None:
         for number, batch in self._batches():
-            courses = {
-                problem: {c: found for c in cells if (found := course(self.runtimes[c]))}
+            curves = {
+                problem: {c: found for c in cells if (found := curve(self.runtimes[c]))}
                 for problem, cells in batch.items()
             }
-            figure = study_figures.convergence(courses, self.styles, unit)
+            figure = study_figures.convergence(curves, self.styles, unit)
             caption = f"The median run's best so far against {unit}, with the quartiles shaded."
             self.page.figure(f"{name}-{number}", figure, caption)
 
@@ -131,9 +133,13 @@ class _StudyPage:
         if len(study.methods) > MAX_LINES or len(study.problems) > MAX_DRAWN_PROBLEMS:
             limits = f"the best {MAX_LINES} methods on the first {MAX_DRAWN_PROBLEMS} problems"
             page.add("text", f"Figures show at most {limits}. The tables have them all.")
-        self._courses("convergence", "evaluations", lambda runtimes: runtimes.by_evaluations)
+        self._convergence_figures(
+            "convergence", "evaluations", lambda runtimes: runtimes.by_evaluations
+        )
         if self.timed:
-            self._courses("convergence-by-time", "seconds", lambda runtimes: runtimes.by_seconds)
+            self._convergence_figures(
+                "convergence-by-time", "seconds", lambda runtimes: runtimes.by_seconds
+            )
         for number, batch in self._batches():
             caption = "Final results: median, quartiles, and whiskers of up to 1.5 box lengths."
             page.figure(f"box-plots-{number}", study_figures.box_plots(batch, self.styles), caption)
@@ -162,10 +168,10 @@ class _StudyPage:
         page.table("computational-effort", efforts, caption)
         rows = []
         for problem, (cell, *_) in study.problems.items():
-            goal = self.runtimes[cell].goal
-            ends = (fitness_entry(cell, cost) for cost in goal.ladder[[0, -1]])
-            target = Entry(cell.sign * goal.target, digits=FITNESS_DIGITS + 3)
-            rows.append([problem, target, goal.origin, len(goal.ladder), *ends])
+            targets = self.runtimes[cell].targets
+            ends = (fitness_entry(cell, cost) for cost in targets.ecdf[[0, -1]])
+            target = Entry(cell.sign * targets.success, digits=FITNESS_DIGITS + 3)
+            rows.append([problem, target, targets.origin, len(targets.ecdf), *ends])
         header = ["problem", "target", "from", "ECDF targets", "easiest", "hardest"]
         page.table(
             "targets",
@@ -233,7 +239,7 @@ class _StudyPage:
 
 
 def describe_study(page: Page, study: Study, target: float | None) -> None:
-    methods, problems = ({getattr(c, key) for c in study.cells} for key in ("method", "problem"))
+    methods, problems = {c.method for c in study.cells}, {c.problem for c in study.cells}
     what = next(iter(methods)) if len(methods) == 1 else f"{len(methods):,} methods"
     where = next(iter(problems)) if len(problems) == 1 else f"{len(problems):,} problems"
     page.title = f"{what} on {where}: {len(study.runs):,} run{'s' * (len(study.runs) > 1)}"

@@ -24,13 +24,15 @@ def _figures(comparison: Comparison) -> list[Entry]:
     return [*p_values, Entry(comparison.effect, f"{comparison.effect:.2f}")]
 
 
-class Tests:
+class SignificanceTests:
+    """The tests between a study's methods: on each problem, and over all problems."""
+
     def __init__(self, study: Study) -> None:
         self._study = study
         self._within = {
             problem: significance.compare_runs(
-                [cell.merits for cell in cells],
-                np.argsort([cell.median_merit for cell in cells], kind="stable").tolist(),
+                [cell.ranked_costs for cell in cells],
+                np.argsort([cell.median_ranked_cost for cell in cells], kind="stable").tolist(),
             )
             for problem, cells in study.problems.items()
             if len(cells) > 1
@@ -51,7 +53,7 @@ class Tests:
             return []
         best = family[0].first
         alike = [c.second for c in family if c.first == best and not (c.significant or c.too_small)]
-        tied = [cell for cell in cells if cell.median_merit == cells[best].median_merit]
+        tied = [cell for cell in cells if cell.median_ranked_cost == cells[best].median_ranked_cost]
         return [*tied, *(cells[at] for at in alike)]
 
     def cautions(self) -> list[str]:

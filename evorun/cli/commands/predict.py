@@ -1,4 +1,4 @@
-"""evorun predict RUN FILE [KEY=VALUE ...]"""
+"""evorun predict DIR FILE [KEY=VALUE ...]"""
 
 import sys
 from collections.abc import Iterator
@@ -60,15 +60,13 @@ def _rows_as_typed(table: Table, places: list[int], order: Array) -> Iterator[li
 
 
 def predict(words: list[str]) -> int:
-    if len(words) < 2:
-        raise InputError("Give a run and a table: evorun predict DIR FILE.")
     model, options = read_model(_model_file(Path(words[0]))), _options(words[2:])
-    schema = model.table
-    needed = [schema.target] if schema.lags else model.needed_columns()
-    table = options.apply_to(read_for(Path(words[1]), schema, needed, options))
+    columns = model.table
+    needed = [columns.target] if columns.lags else model.needed_columns()
+    table = options.apply_to(read_for(Path(words[1]), columns, needed, options))
     found = predictions_for(model, table)
     undefined = ~np.isfinite(found.values)
-    if classes := schema.classes:
+    if classes := columns.classes:
         numbers = np.where(undefined, -1, found.values).astype(int)
         answers = np.array([*classes, ""], object)[numbers]
     else:

@@ -14,6 +14,8 @@ from evorun.settings import Real, Settings, validate
 
 
 class ReportOptions(Settings):
+    """The KEY=VALUE words that `evorun report` takes."""
+
     target: Real | None = None
     output: Path | None = None
 

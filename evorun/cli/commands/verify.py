@@ -1,183 +1,20 @@
 """evorun verify DIR [problem.file=PATH]"""
 
-import math
 from pathlib import Path
-from typing import Any
 
-import numpy as np
-
-from evorun import registry
 from evorun.analysis.digest import number_text
-from evorun.analysis.models import read_model
-from evorun.compiled import Array
-from evorun.config.compose import compose
-from evorun.config.experiment_file import load_experiment
-from evorun.config.layers import DEPENDS_ON, Layer, choice, is_path_key, layer_of, overlay
-from evorun.config.overrides import combinations, parse_overrides
-from evorun.config.plan import build, problem_files
-from evorun.engine.context import ObjectiveError
-from evorun.engine.fronts import FRONT_FILE, hypervolume
-from evorun.engine.interfaces import Problem
-from evorun.engine.protocols import HasSolutionFormat, make_changes, problem_to_run
-from evorun.engine.scoring import Score, objective_sign, score_point, score_points
-from evorun.errors import InputError
-from evorun.inputs.cells import EMPTY, label_places
-from evorun.inputs.table import counted
-from evorun.learning.model import MODEL_FILE, MODULE_FILE, Model
-from evorun.learning.model_problem import ModelProblem
-from evorun.learning.prediction import predictions_for
-from evorun.records.files import checksum, read_record
-from evorun.records.folder import RunFolder
-from evorun.records.sources import checksums
-from evorun.records.study import members_of
-
-CHECKED_ROWS = 1000
-
-
-class MismatchError(Exception):
-    pass
-
-
-def _agrees(recorded: Any, scored: float) -> bool:
-    """Another processor may round the last digits of a sum differently."""
-    is_number = isinstance(recorded, int | float)
-    return is_number and math.isclose(recorded, scored, rel_tol=1e-11, abs_tol=1e-12)
-
-
-def _score_front(
-    problem: Problem, points: list[Array], folder: RunFolder, reference: Any
-) -> Score | None:
-    scored, sign = score_points(problem, points), objective_sign(problem)
-    if not points or scored.violations.max() == np.inf:
-        return None
-    try:
-        columns = range(problem.objectives)
-        table = np.loadtxt(folder.best / FRONT_FILE, delimiter=",", skiprows=1, usecols=columns)
-        np.testing.assert_allclose(np.atleast_2d(table), sign * scored.costs, 1e-11, 1e-12)
-    except (OSError, ValueError, AssertionError) as error:
-        raise MismatchError(f"best/{FRONT_FILE} does not hold the front's objectives") from error
-    volume = hypervolume(scored.costs, sign * np.array(problem.reference_point or reference))
-    return Score(volume, float(scored.violations.max()))
-
-
-def _check_model(problem: ModelProblem, point: Array, path: Path) -> None:
-    """`predict` reads this file, so it must compute what was scored."""
-    inputs, scored = problem.examples.judging.inputs[:CHECKED_ROWS], problem.model(point)
-    try:
-        saved = read_model(path)
-    except InputError as error:
-        raise MismatchError(str(error).rstrip(".")) from error
-    # Another SymPy may simplify a formula differently.
-    least = 1e-9 * problem.examples.spread
-    if saved.table.names != scored.table.names or not np.allclose(
-        saved.predict(inputs), scored.predict(inputs), 1e-6, least, equal_nan=True
-    ):
-        raise MismatchError(f"best/{path.name} holds another model")
-    _check_module(problem, saved, path)
-
-
-def _check_module(problem: ModelProblem, model: Model, path: Path) -> None:
-    """The module is made afresh from the model's data, so no code from the folder is run."""
-    written = read_record(path).get("module")
-    if written and written != checksum(path.with_name(MODULE_FILE).read_bytes()):
-        raise MismatchError(f"best/{MODULE_FILE} is not the file that the run wrote")
-    if table := problem.task.table():
-        cells, predicted = table.cells, predictions_for(model, table).values
-    else:
-        inputs = problem.examples.train.inputs
-        cells = dict(zip(model.table.names, inputs.T, strict=True))
-        predicted = model.predict(inputs)
-    module: dict[str, Any] = {}
-    exec(model.module(), module)
-    try:
-        exported = module["predict"](cells)
-    except ValueError as error:
-        raise MismatchError(f"best/{MODULE_FILE} cannot read the table: {error}") from error
-    if model.table.classes:
-        exported = label_places(exported, model.table.classes)
-        differing = exported != np.nan_to_num(predicted, nan=EMPTY)
-    else:
-        least = 1e-9 * problem.examples.spread
-        differing = np.isfinite(predicted) & ~np.isclose(exported, predicted, 1e-6, least)
-    if differing.any():
-        rows = counted(differing.sum(), "row")
-        raise MismatchError(f"best/{MODULE_FILE} and 'evorun predict' disagree on {rows}")
-
-
-def _rescore(folder: RunFolder, problem: Problem, summary: dict[str, Any]) -> float:
-    for key, digest in checksums(problem_files(problem)).items():
-        if summary["inputs"].get(key, digest) != digest:
-            raise MismatchError(f"{key} is not the file that the run read")
-    if not folder.solution.exists():
-        raise MismatchError("it has no best/solution.json")
-    best = read_record(folder.solution, "solution", "best_fitness", "feasible")
-    problem = problem.for_one_run(summary["seed"])
-    make_changes(problem, 0, best.get("changes", 0))
-    several = problem.objectives > 1
-    try:
-        points = list(map(problem.point, best["solution"] if several else [best["solution"]]))
-    except (ValueError, TypeError) as error:
-        raise MismatchError(f"the saved solution is not valid: {error}") from error
-    if not problem.traits.repeatable:
-        raise MismatchError("its objective is noisy, so no score can be had again")
-    score = (
-        _score_front(problem, points, folder, best.get("reference"))
-        if several
-        else score_point(problem, points[0])
-    )
-    if score is None:
-        raise MismatchError("the saved solution scores NaN or infinity")
-    # A killed run may have saved its best but not yet the summary that goes with it.
-    records = {"solution.json": best} | (
-        {} if summary["status"] == "running" else {"summary.json": summary}
-    )
-    for name, record in records.items():
-        if not _agrees(record["best_fitness"], score.fitness):
-            raise MismatchError(
-                f"{name} says {record['best_fitness']}, but it scores {score.fitness}"
-            )
-        if record["feasible"] != (score.violation == 0):
-            raise MismatchError(f"{name} is wrong about feasibility")
-    for name in () if several else problem.artifacts(points[0]):
-        if not (folder.best / name).is_file():
-            raise MismatchError(f"best/{name} is missing")
-        held = (
-            problem.solution_in(folder.best / name)
-            if isinstance(problem, HasSolutionFormat)
-            else None
-        )
-        if held not in (None, best["solution"]):
-            raise MismatchError(f"best/{name} holds another solution")
-    if isinstance(problem, ModelProblem) and not several:
-        _check_model(problem, points[0], folder.best / MODEL_FILE)
-    return score.fitness
-
-
-def _verify_run(folder: RunFolder, moved: Layer) -> float:
-    summary = folder.read_summary()
-    if summary is None or summary["status"] == "waiting":
-        raise MismatchError("it has not begun")
-    config = compose(overlay(load_experiment(folder.config), moved))
-    problem, encoding = (
-        build(registry.find(group, str(choice(config, group))), config, group)
-        for group in ("problem", "encoding")
-    )
-    try:
-        return _rescore(folder, encoding.model_problem(problem_to_run(problem, folder)), summary)
-    except ObjectiveError as error:
-        raise MismatchError(str(error)) from error
+from evorun.config.saved import changes_for_verify
+from evorun.records.study import runs_of
+from evorun.study.verification import MismatchError, verify_run
 
 
 def verify(path: Path, words: list[str]) -> int:
-    moved = combinations(parse_overrides(words, multirun=False))[0]
-    if others := [key for key in moved if not (is_path_key(key) or key == DEPENDS_ON)]:
-        raise InputError(f"verify takes no {others[0]}: only the new place of an input file.")
-    status = 0
-    for member in members_of(path):
+    changes, status = changes_for_verify(words), 0
+    for run in runs_of(path):
         try:
-            fitness = _verify_run(member.folder, layer_of(moved))
-            print(f"{member.folder.path}: verified, best fitness {number_text(fitness)}")
+            fitness = verify_run(run.folder, changes)
+            print(f"{run.folder.path}: verified, best fitness {number_text(fitness)}")
         except MismatchError as mismatch:
-            print(f"{member.folder.path}: FAILED, {mismatch}")
+            print(f"{run.folder.path}: FAILED, {mismatch}")
             status = 1
     return status
