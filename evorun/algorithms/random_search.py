@@ -7,10 +7,14 @@ from evorun.settings import PopulationSize
 
 
 class RandomState(AlgorithmState):
+    """The last batch of samples, and the sampler that draws the next."""
+
     sample: Routine
 
 
 class RandomSearch(Algorithm):
+    """Independent uniform samples of the search space."""
+
     population: PopulationSize
 
     @property

@@ -53,7 +53,7 @@ def _decode(code: _Code, bits: Array, point: Array) -> None:
 
 
 class BinaryCode(Encoding):
-    """A real's codes run evenly from bound to bound.
+    """Numbers in plain binary. A real's codes run evenly from bound to bound.
 
     A whole number gets the fewest bits that hold its range, and spare codes are spread over it.
     """
@@ -88,4 +88,6 @@ class BinaryCode(Encoding):
 
 
 class GrayCode(BinaryCode):
+    """Numbers in the reflected Gray code, with the same widths and steps as plain binary."""
+
     gray = True

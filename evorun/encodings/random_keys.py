@@ -14,6 +14,8 @@ def _decode(_: Struct, keys: Array, order: Array) -> None:
 
 
 class RandomKeys(RealCode):
+    """A permutation as the sorting order of a real vector."""
+
     def genome_space(self, space: Space) -> Reals:
         return super().genome_space(Reals.between(0.0, 1.0, space.length))
 

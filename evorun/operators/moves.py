@@ -1,4 +1,4 @@
-"""What a method that moves one point can expect of its neighbourhood."""
+"""What a trajectory method can expect of its neighbourhood."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -7,6 +7,8 @@ from evorun.compiled import Array, Routine, State, inline, kernel
 
 
 class Move(State):
+    """A description of one move, from which it can be made again."""
+
     # The first and last place that it changes, and a real gene's new value or a place between.
     first: int = 0
     last: int = 0
@@ -24,8 +26,10 @@ def copy_move(source: Move, target: Move) -> None:
 
 @dataclass(frozen=True)
 class Neighbourhood:
+    """The routines that propose, keep and undo the moves of one kind."""
+
     move: Move
-    # (genome): a walk starts here.
+    # (genome): a trajectory starts here.
     begin: Routine
     # (rng, genome): go to a neighbour, in place, and describe that in `move`.
     propose: Routine

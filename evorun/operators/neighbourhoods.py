@@ -1,4 +1,4 @@
-"""Small moves that can be taken back, for the methods that move one point."""
+"""Small moves that can be taken back, for the trajectory methods."""
 
 import numpy as np
 
@@ -12,14 +12,14 @@ from evorun.operators.moves import Move, Neighbourhood, begin_anywhere, bound
 from evorun.operators.tours.walks import leaps, near_reversals
 
 STEP_GROWTH = 1.1
-SWEEPS_PER_LEAP = 8
+SWEEPS_PER_JUMP = 8
 
 
 class CoordinateSteps(State):
     """One coordinate at a time, each with its own step (Corana et al. 1987).
 
     Corana retunes steps in blocks so that half of the moves succeed. Here each move retunes its own
-    step, to the same end. Tuned steps never leave a basin, so every eighth sweep leaps across the
+    step, to the same end. Tuned steps never leave a basin, so every eighth sweep jumps across the
     whole range instead.
     """
 
@@ -33,41 +33,41 @@ class CoordinateSteps(State):
 
 
 @kernel
-def _widen_steps(walk: CoordinateSteps, _: Array) -> None:
-    for gene in range(len(walk.steps)):
-        walk.steps[gene] = walk.ranges[gene]
+def _widen_steps(data: CoordinateSteps, _: Array) -> None:
+    for gene in range(len(data.steps)):
+        data.steps[gene] = data.ranges[gene]
 
 
 @inline
-def _leaping(walk: CoordinateSteps) -> bool:
-    return walk.sweep % SWEEPS_PER_LEAP == SWEEPS_PER_LEAP - 1
+def _jumping(data: CoordinateSteps) -> bool:
+    return data.sweep % SWEEPS_PER_JUMP == SWEEPS_PER_JUMP - 1
 
 
 @kernel
-def _step(walk: CoordinateSteps, rng: Stream, point: Array) -> None:
-    gene, move = Word(walk.gene), walk.move
-    reach = walk.ranges[gene] if _leaping(walk) else walk.steps[gene]
-    previous = walk.previous = point[gene]
+def _step(data: CoordinateSteps, rng: Stream, point: Array) -> None:
+    gene, move = Word(data.gene), data.move
+    reach = data.ranges[gene] if _jumping(data) else data.steps[gene]
+    previous = data.previous = point[gene]
     value = previous + (2.0 * uniform(rng) - 1.0) * reach
-    point[gene] = move.value = repaired(walk.box, gene, value, previous)
-    move.one = move.other = walk.gene
+    point[gene] = move.value = repaired(data.box, gene, value, previous)
+    move.one = move.other = data.gene
 
 
 @kernel
-def _settle_step(walk: CoordinateSteps, point: Array, keep: bool, succeeded: bool) -> None:
-    gene = Word(walk.gene)
-    point[gene] = (walk.previous, point[gene])[int(keep)]
-    if not _leaping(walk):
-        step = walk.steps[gene] * (1.0 / STEP_GROWTH, STEP_GROWTH)[int(succeeded)]
-        walk.steps[gene] = min(step, walk.ranges[gene])
-    walk.gene += 1
-    if walk.gene == len(point):
-        walk.gene, walk.sweep = 0, walk.sweep + 1
+def _settle_step(data: CoordinateSteps, point: Array, keep: bool, succeeded: bool) -> None:
+    gene = Word(data.gene)
+    point[gene] = (data.previous, point[gene])[int(keep)]
+    if not _jumping(data):
+        step = data.steps[gene] * (1.0 / STEP_GROWTH, STEP_GROWTH)[int(succeeded)]
+        data.steps[gene] = min(step, data.ranges[gene])
+    data.gene += 1
+    if data.gene == len(point):
+        data.gene, data.sweep = 0, data.sweep + 1
 
 
 @kernel
-def _redo_step(walk: CoordinateSteps, point: Array) -> None:
-    point[walk.move.one] = walk.move.value
+def _redo_step(data: CoordinateSteps, point: Array) -> None:
+    point[data.move.one] = data.move.value
 
 
 @kernel
@@ -107,8 +107,8 @@ def _settle_reversal(move: Move, order: Array, keep: bool, _: bool) -> None:
 def neighbourhood_of(task: Task) -> Neighbourhood:
     space, move = task.space, Move()
     if isinstance(space, Reals):
-        walk = CoordinateSteps(move=move, box=space.box, ranges=space.ranges, steps=space.ranges)
-        return bound(move, walk, 1e-10, _widen_steps, _step, _settle_step, _redo_step)
+        data = CoordinateSteps(move=move, box=space.box, ranges=space.ranges, steps=space.ranges)
+        return bound(move, data, 1e-10, _widen_steps, _step, _settle_step, _redo_step)
     if isinstance(space, Bits):
         return bound(move, move, 1e-2, begin_anywhere, _flip, _settle_flip, _redo_flip)
     if "local_search" in task.operators:

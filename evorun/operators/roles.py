@@ -1,25 +1,38 @@
 """What an algorithm can expect of the operator in each role."""
 
-from typing import Self
+from typing import Protocol, Self, runtime_checkable
 
-from evorun.compiled import Routine
+from evorun.compiled import Array, Routine
 from evorun.engine.interfaces import Part, Space, Task
 from evorun.settings import Probability
 
 
 class Operator(Part):
+    """A selection, crossover or mutation operator."""
+
     @property
     def fits_schema_theorem(self) -> bool:
         return False
 
 
 class Selection(Operator):
+    """An operator that chooses parents from the population."""
+
     def routine(self, task: Task, population: int) -> Routine:
         """(rng, population, chosen): fill `chosen` with members' indices, in random order."""
         raise NotImplementedError
 
 
+@runtime_checkable
+class HasCutPoints(Protocol):
+    """The data of a crossover that keeps its last cut points, for a trace to show."""
+
+    cuts: Array
+
+
 class Crossover(Operator):
+    """An operator that recombines a family of parents into as many offspring."""
+
     probability: Probability
 
     @property
@@ -30,13 +43,13 @@ class Crossover(Operator):
     def routine(self, space: Space) -> Routine:
         """(rng, family): turn the rows from parents into children.
 
-        If its data has an array `cuts`, a trace shows it as the last crossing's cut points.
+        A trace shows the cut points if the routine's data satisfies `HasCutPoints`.
         """
         raise NotImplementedError
 
 
 class Mutation(Operator):
-    """A rate of null means one gene in each genome, on average."""
+    """An operator that changes one genome. A rate of null means one gene of it, on average."""
 
     rate: Probability | None
 

@@ -42,7 +42,7 @@ def test_the_tree_by_hand():
     assert mutual_information(tree, 0, 1) == pytest.approx(0, abs=1e-9)
     later, earlier = (3, 1) if tree.parents[3] == 1 else (1, 3)
     assert (tree.parents[2], tree.parents[later]) == (0, earlier)
-    assert tree.chances[[0, 2, later]].tolist() == [[0.5, 0.5], [0.25, 0.75], [0.75, 0.25]]
+    assert tree.probabilities[[0, 2, later]].tolist() == [[0.5, 0.5], [0.25, 0.75], [0.75, 0.25]]
 
 
 @pytest.mark.parametrize("name", ["umda", "pbil", "eda_tree"])

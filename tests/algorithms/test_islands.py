@@ -52,7 +52,7 @@ def test_stagnant_islands_die_but_for_the_best():
 def test_an_extinct_island_forgets_its_model():
     words = "problem=onemax problem.bits=20 algorithm=islands algorithm.method=pbil"
     search = Search(experiment(f"{words} algorithm.extinct_after=30 termination.generations=99"), 0)
-    while not search.state.archipelago.events.extinctions:
+    while not search.state.archipelago.log.extinctions:
         assert not search.stop_reason
         search.advance(400)
     models = [island.ask.data.probabilities for island in search.state.archipelago.islands]

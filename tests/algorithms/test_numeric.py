@@ -6,10 +6,12 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from evorun.algorithms.numeric import cma_update as gaussian
-from evorun.algorithms.numeric import line_search as line_scan
+from evorun.algorithms.numeric.cma_distribution import gaussian_for
+from evorun.algorithms.numeric.cma_update import initialise, sample_steps
+from evorun.algorithms.numeric.cmaes import update_distribution
 from evorun.algorithms.numeric.ep import hold_tournament
 from evorun.algorithms.numeric.es import recombine
+from evorun.algorithms.numeric.line_search import next_position
 from evorun.engine.random import fill_cauchy, fill_normal, seeded_stream
 from evorun.engine.search import Search
 from tests.helpers import experiment, finish, scored, searched, set_scores, state_of
@@ -88,7 +90,7 @@ def test_lshade_learns_lehmer_means_and_archives_replaced_parents():
     # The gains are 1 and 3.
     assert state.weight_memory[:2] == pytest.approx([(0.04 + 3 * 0.36) / (0.2 + 3 * 0.6), 0.5])
     assert state.rate_memory[0] == pytest.approx((0.25 + 3) / (0.5 + 3))
-    assert (state.census.archive, state.population.genomes[4:6, 0].tolist()) == (2, [1, 2])
+    assert (state.log.archive, state.population.genomes[4:6, 0].tolist()) == (2, [1, 2])
 
 
 def test_lshade_shrinks_linearly_to_four():
@@ -101,16 +103,16 @@ def test_lshade_shrinks_linearly_to_four():
 
 
 def test_cma_update_follows_the_tutorial():
-    n, size, g = 10, 10, gaussian.gaussian_for(10, 10, False)
-    gaussian.reset(g, size, 0.5, True)
+    n, size, g = 10, 10, gaussian_for(10, 10, False)
+    initialise(g, size, 0.5, True)
     w = g.weights.copy()
     assert w[:5] == pytest.approx([0.4563, 0.2708, 0.1622, 0.0852, 0.0255], abs=1e-4)
     assert (g.mu_eff, g.c_1) == pytest.approx((3.1673, 0.015284), rel=1e-4)
     assert w[5:].sum() == pytest.approx(-1 - g.c_1 / g.c_mu)
-    gaussian.draw(g, seeded_stream(0))
+    sample_steps(g, seeded_stream(0))
     order = np.roll(np.arange(size), 3)
     y = g.y_values.reshape(n, size).T[order]
-    gaussian.update(g, order, np.ones(n))
+    update_distribution(g, order, np.ones(n))
     step = w[:5] @ y[:5]
     path = math.sqrt(g.c_c * (2 - g.c_c) * g.mu_eff) * step
     scaled = np.where(w < 0, w * n / (y**2).sum(axis=1), w)
@@ -137,7 +139,7 @@ def test_cma_reaches_a_corner(repair):
     assert search.best.fitness == pytest.approx(40, abs=1e-8)
 
 
-def test_a_line_scan_takes_a_parabolas_vertex_or_halves_the_easiest_interval():
-    assert line_scan.next_place(np.array([0.0, 1, 4, 5]), np.array([4.0, 1, 4, 9])) == 2
+def test_a_line_search_takes_a_parabolas_vertex_or_halves_the_easiest_interval():
+    assert next_position(np.array([0.0, 1, 4, 5]), np.array([4.0, 1, 4, 9])) == 2
     # (√4 + √0) / 1 is harder than (√0 + √4) / 3.
-    assert line_scan.next_place(np.array([0.0, 1, 4]), np.array([5.0, 1, 5])) == 2.5
+    assert next_position(np.array([0.0, 1, 4]), np.array([5.0, 1, 5])) == 2.5

@@ -7,37 +7,40 @@ import numpy as np
 import pytest
 
 from evorun.algorithms.local.sa import metropolis
-from evorun.algorithms.numeric.de import build_trial, pick_others
-from evorun.engine.random import seeded_stream
+from evorun.algorithms.numeric.de_steps import (
+    binomial_crossover,
+    exponential_crossover,
+    pick_distinct,
+)
+from evorun.engine.random import BernoulliMask, seeded_stream
 from evorun.engine.search import Search
-from tests.helpers import experiment, finish, searched
-
-
-def de_state(words=""):
-    common = "problem=sphere problem.dimension=3 algorithm=de algorithm.population=6"
-    state = Search(experiment(f"{common} {words}"), 0).state
-    state.population.genomes[:4] = [[1, 1, 1], [10, 20, 90], [4, 8, 60], [2, 2, 0]]
-    return state
+from tests.helpers import experiment, finish, searched, set_scores
 
 
 @pytest.mark.parametrize(("repair", "last"), [("reflect", 80), ("clip", 100), ("midpoint", 50.5)])
 def test_de_trial_and_its_repair(repair, last):
-    # (10, 20, 90) + 0.5 (2, 6, 60) = (11, 23, 120), past the bound 100. The parent has 1 there.
-    state = de_state(f"encoding.repair={repair}")
-    build_trial(state, 0, (1, 2, 3, 1, 1), 0.5, 1.0, True)
-    assert state.batch.genomes[0].tolist() == [11, 23, last]
+    planned = experiment(
+        "problem=sphere problem.dimension=3 algorithm=de algorithm.population=3"
+        f" algorithm.strategy=best/1 algorithm.crossover_rate=1 encoding.repair={repair}"
+    )
+    state, trials = Search(planned, 0).state, set()
+    set_scores(state.population, [5, 1, 5], genes=[[1, 1, 1], [10, 20, 90], [8, 14, 30]])
+    for _ in range(30):
+        planned.algorithm.ask(state)
+        trials.add(tuple(state.batch.genomes[0]))
+    # (10, 20, 90) ± 0.5 (2, 6, 60). The sum passes the bound 100, where the target has 1.
+    assert trials == {(11, 23, last), (9, 17, 60)}
 
 
 @pytest.mark.parametrize("length", [5, 150])
 @pytest.mark.parametrize("binomial", [True, False])
 def test_de_crossover_takes_the_expected_genes(length, binomial):
-    planned = experiment(f"problem=sphere problem.dimension={length} algorithm=de")
-    state, rate, taken = Search(planned, 0).state, 0.8, []
-    state.population.genomes[:2] = [[0], [1]]
-    for _ in range(4000):
-        build_trial(state, 0, (1, 0, 0, 0, 0), 0.5, rate, binomial)
-        taken.append(state.batch.genomes[0].copy())
-    taken = np.array(taken)
+    rng, mask, rate, taken = seeded_stream(0), BernoulliMask(), 0.8, np.zeros((4000, length))
+    for trial in taken:
+        if binomial:
+            binomial_crossover(rng, mask, rate, np.zeros(length), np.ones(length), trial)
+        else:
+            exponential_crossover(rng, rate, np.zeros(length), np.ones(length), trial)
     expected = 1 + rate * (length - 1) if binomial else (1 - rate**length) / (1 - rate)
     assert taken.sum(axis=1).min() >= 1
     assert taken.sum(axis=1).mean() == pytest.approx(expected, rel=0.04)
@@ -47,7 +50,7 @@ def test_de_crossover_takes_the_expected_genes(length, binomial):
 def test_de_picks_all_orders_of_three_others():
     rng, others, picked, picks = seeded_stream(0), np.arange(3), np.zeros(3, int), Counter()
     for _ in range(3000):
-        pick_others(rng, others, 2, picked)
+        pick_distinct(rng, others, 2, picked)
         picks[tuple(picked)] += 1
     assert {frozenset(pick) for pick in picks} == {frozenset((0, 1, 3))}
     assert len(picks) == 6
@@ -73,7 +76,7 @@ def test_de_strategies(strategy, formula):
     group.genomes, group.violations, group.size = state.batch.genomes / 10, 0, 100
     group.costs[:, 0] = abs(np.arange(100) - 7)
     planned.algorithm.ask(state)
-    others = np.resize(state.cast[2:], 5)
+    others = np.resize(state.mutation.donors.astype(int), 5)
     assert state.batch.genomes[99] == pytest.approx(formula(*group.genomes[[99, 7, *others]]))
 
 
@@ -106,7 +109,7 @@ def test_ga_loses_its_best_without_elites_but_the_run_does_not():
     assert generations[-1]["best_so_far"] == max(row["best"] for row in generations)
 
 
-def test_ga_restarts_after_idle_generations():
+def test_ga_restarts_after_stagnant_generations():
     words = "problem=onemax problem.bits=8 algorithm.restart_after=5 termination.generations=30"
     generations, _ = finish(Search(experiment(words), 0))
     solved = next(at for at, row in enumerate(generations) if row["best"] == 8)

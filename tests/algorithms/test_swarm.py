@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pytest
 
-from evorun.algorithms.local.harmony import play_reals
+from evorun.algorithms.local.harmony import improvise_reals
 from evorun.algorithms.swarm import abc, cuckoo, firefly, hunting, pso
 from evorun.compiled import Word
 from evorun.engine.random import halves, split_word
@@ -22,10 +22,10 @@ def test_pso_step():
     method, state = state_of("pso", "population=2 topology=global", dimension=1)
     assert method.coefficients() == pytest.approx((0.72984, 1.49618, 1.49618), abs=1e-5)
     state.batch.genomes, state.velocities = [[10], [99]], [[2], [50]]
-    state.population.genomes, state.flock.leaders[:2] = [[13], [99]], [[5], [99]]
-    pso.fly(state, 0, 2, Word(7))
-    own, led = halves(Word(split_word(Word(7), 0)))
-    velocity = 0.72984 * 2 + 1.49618 * (3 * own - 5 * led)
+    state.population.genomes, state.tile.neighbourhood_bests[:2] = [[13], [99]], [[5], [99]]
+    pso.move_particles(state, 0, 2, Word(7))
+    r1, r2 = halves(Word(split_word(Word(7), 0)))
+    velocity = 0.72984 * 2 + 1.49618 * (3 * r1 - 5 * r2)
     # The second particle passes the wall at 100, is mirrored, and stops.
     assert state.velocities[:, 0] == pytest.approx([velocity, 0], abs=1e-4)
     assert state.batch.genomes[:, 0] == pytest.approx([10 + velocity, 101 - 36.492], abs=1e-3)
@@ -34,14 +34,14 @@ def test_pso_step():
 def test_a_ring_sees_only_its_neighbours():
     _, state = state_of("pso", "population=6")
     set_scores(state.population, [1, 5, 4, 6, 3, 7])
-    assert [pso.ring_leader(state.population, p, 1) for p in range(6)] == [0, 0, 2, 4, 4, 0]
+    assert [pso.best_in_ring(state.population, p, 1) for p in range(6)] == [0, 0, 2, 4, 4, 0]
 
 
-def test_abc_visit_and_shares():
+def test_abc_visit_and_fitness():
     _, state = state_of("abc", "population=2")
     set_scores(state.population, [3, -1], genes=[[10, 20], [14, 26]])
-    abc.weigh_sources(state.population, state.shares)
-    assert state.shares.tolist() == [0.25, 2]
+    abc.measure_fitness(state.population, state.fitnesses)
+    assert state.fitnesses.tolist() == [0.25, 2]
     moves = []
     for _ in range(500):
         abc.visit(state, 0)
@@ -61,7 +61,7 @@ def test_abc_has_three_phases():
     assert all(any(row[phase] for row in rows) for phase in ("employed", "onlookers", "scouts"))
 
 
-def test_bees_search_sites_by_rank_and_shrink_idle_patches():
+def test_bees_search_sites_by_rank_and_shrink_stagnant_patches():
     settings = (
         "population=3 sites=2 elite_sites=1 elite_recruits=3 recruits=2 patch=0.01 patience=1"
     )
@@ -81,8 +81,8 @@ def test_bees_search_sites_by_rank_and_shrink_idle_patches():
 @pytest.mark.parametrize(
     ("phase", "draws", "expected"),
     [
-        (hunting.CLOSING_IN, [0.5, 1], [12, 14]),
-        (hunting.REGROUPING, [0.25, 1], [0, 60]),
+        (hunting.APPROACHING, [0.5, 1], [12, 14]),
+        (hunting.REORGANISING, [0.25, 1], [0, 60]),
         # The first gene is another hunter's, and the second moves by the whole radius.
         (hunting.CORRECTING, [0.1, 1], [7, 20]),
     ],
@@ -125,11 +125,16 @@ def test_cuckoo_flights_and_nests():
     assert state.population.costs[:, 0].tolist() == [1, 9, 4, 5]
 
 
-def test_harmony_notes_and_memory():
+def test_harmony_improvisation_and_memory():
     method, state = state_of("harmony", "population=3 memory_rate=0.8", dimension=3)
-    notes, point = state.notes, np.zeros(3)
-    notes.remembered, notes.draws, notes.adjusted, notes.bandwidth = 7, [0.15, 0.5, 0.9], 0.4, 0.01
-    play_reals(state.play.data, notes, point)
+    choices, point = state.choices, np.zeros(3)
+    choices.remembered, choices.draws, choices.adjust_rate, choices.bandwidth = (
+        7,
+        [0.15, 0.5, 0.9],
+        0.4,
+        0.01,
+    )
+    improvise_reals(state.improvise.data, choices, point)
     assert point == pytest.approx([50, 8, 7])
     set_scores(state.population, [2, 8, 5])
     method.ask(state)

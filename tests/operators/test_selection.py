@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from evorun import registry
 from evorun.encodings.bits import Bits
-from evorun.operators.selection.shares import fill_shares
+from evorun.operators.selection.proportional import selection_probabilities
 from tests.helpers import scored, task_for
 
 SELECTIONS = list(registry.config_files("operators/selection"))
@@ -31,7 +31,7 @@ def copies(name, costs, violations=0.0, maximize=False, rounds=4000, **settings)
 
 def shares(costs, violations=0.0, maximize=False, **settings):
     _, select = selector("roulette", len(costs), maximize, **settings)
-    return fill_shares(select.data, scored(Bits(1), costs, violations)).tolist()
+    return selection_probabilities(select.data, scored(Bits(1), costs, violations)).tolist()
 
 
 def test_maximised_fitness_is_used_raw():

@@ -9,7 +9,7 @@ from evorun.encodings.integers import Categories, Integers
 from evorun.encodings.permutations import Permutations
 from evorun.encodings.reals import Reals
 from evorun.engine.random import seeded_stream
-from evorun.operators.crossover.cut_points import deal_pieces
+from evorun.operators.crossover.cut_points import exchange_pieces
 from evorun.operators.crossover.order import cross_segment
 from evorun.operators.crossover.pmx import exchange_segment
 from evorun.operators.crossover.sbx import spread_factor
@@ -142,7 +142,7 @@ def test_n_point_changes_parent_at_every_cut(points):
 
 def test_diagonal_crossover_by_hand():
     family = np.repeat([[1], [2], [3]], 5, axis=1)
-    deal_pieces(family, np.array([1, 3]))
+    exchange_pieces(family, np.array([1, 3]))
     assert family.tolist() == [[1, 2, 2, 3, 3], [2, 3, 3, 1, 1], [3, 1, 1, 2, 2]]
 
 

@@ -21,11 +21,13 @@ MAX_BITS = 20_000
 
 
 class Tree(Struct):
+    """A Chow-Liu tree over the bits, with the counts from which it is learnt."""
+
     # Bits in the order that they are drawn, each after the bit that it depends on.
     order: Array
     parents: Array
-    # The chance of a 1, for each bit and each value of its parent.
-    chances: Array
+    # The probability of a 1, for each bit and each value of its parent.
+    probabilities: Array
     information: Array
     # Each bit's values over the selected members, packed, and how many of them are 1.
     columns: Array
@@ -34,28 +36,32 @@ class Tree(Struct):
 
 
 class TreeState(ModelState):
+    """The population, and the tree that is learnt from it."""
+
     tree: Tree
 
 
 class DependencyTree(DistributionMethod):
+    """An estimation-of-distribution algorithm that models dependencies between pairs of bits."""
+
     def fitted_to(self, space: Space) -> Self:
         if space.length > MAX_BITS:
             raise InputError(f"algorithm=eda_tree takes at most {MAX_BITS:,} bits. Try umda.")
         return self
 
     def init(self, task: Task) -> TreeState:
-        fields, length = self.state_fields(task), task.space.length
-        counts = np.arange(len(fields["selected"]) + 1)
+        base, length = self.model_state(task), task.space.length
+        counts = np.arange(len(base.selected) + 1)
         tree = Tree(
             order=np.zeros(length, np.int64),
             parents=np.zeros(length, np.int64),
-            chances=np.zeros((length, 2)),
+            probabilities=np.zeros((length, 2)),
             information=np.zeros(length),
             columns=np.zeros((length, 1 + counts[-1] // WORD_BITS), Word),
             ones=np.zeros(length, np.int64),
             n_log_n=counts * np.log(counts.clip(1)),
         )
-        return TreeState(**fields, tree=tree)
+        return TreeState.extending(base, tree=tree)
 
     @staticmethod
     @kernel
@@ -67,7 +73,7 @@ class DependencyTree(DistributionMethod):
         for member in range(state.batch.size):
             bits = state.batch.genomes[member]
             for bit in tree.order:
-                bits[bit] = uniform(state.rng) < tree.chances[bit, bits[tree.parents[bit]]]
+                bits[bit] = uniform(state.rng) < tree.probabilities[bit, bits[tree.parents[bit]]]
 
 
 @inline
@@ -89,7 +95,7 @@ def mutual_information(tree: Tree, a: int, b: int) -> float:
 
 
 @kernel
-def _span(tree: Tree) -> None:
+def _maximum_spanning_tree(tree: Tree) -> None:
     """Prim's algorithm from bit 0. The bits not yet joined lie at the end of `order`."""
     order = tree.order
     for bit in range(len(order)):
@@ -117,12 +123,12 @@ def learn_tree(state: TreeState) -> None:
             tree.columns[bit, place // WORD_BITS] |= Word(bits[bit]) << Word(place % WORD_BITS)
     for bit in range(len(tree.ones)):
         tree.ones[bit] = _both_set(tree, bit, bit)
-    _span(tree)
+    _maximum_spanning_tree(tree)
     for bit in range(len(tree.ones)):
         parent = tree.parents[bit]
         both, parent_ones = _both_set(tree, bit, parent), tree.ones[parent]
         cases = ((tree.ones[bit] - both, members - parent_ones), (both, parent_ones))
         for value, (ones, seen) in enumerate(cases):
             # The root, and a parent's value that no member has, fall back on the bit's frequency.
-            chance = ones / seen if seen and parent != bit else tree.ones[bit] / members
-            tree.chances[bit, value] = min(max(chance, state.margin), 1.0 - state.margin)
+            probability = ones / seen if seen and parent != bit else tree.ones[bit] / members
+            tree.probabilities[bit, value] = min(max(probability, state.margin), 1.0 - state.margin)

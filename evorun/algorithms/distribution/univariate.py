@@ -18,16 +18,20 @@ from evorun.settings import Probability
 
 
 class UnivariateState(ModelState):
+    """The population, and the probability vector."""
+
     probabilities: Array
     learning_rate: float
 
 
 class Univariate(DistributionMethod):
+    """PBIL and UMDA, which model each bit independently."""
+
     learning_rate: Annotated[Probability, Field(gt=0)]
 
     def init(self, task: Task) -> UnivariateState:
-        return UnivariateState(
-            **self.state_fields(task),
+        return UnivariateState.extending(
+            self.model_state(task),
             probabilities=np.full(task.space.length, 0.5),
             learning_rate=self.learning_rate,
         )

@@ -12,17 +12,25 @@ from evorun.algorithms.genetic.breeding import GAState, choose_parents, make_chi
 from evorun.algorithms.genetic.ga import GeneticAlgorithm
 from evorun.compiled import State, inline, kernel
 from evorun.engine.interfaces import Task
-from evorun.operators.selection.shares import Wheel, fill_shares, wheel_for
+from evorun.operators.selection.proportional import (
+    FitnessScaling,
+    fitness_scaling,
+    selection_probabilities,
+)
 from evorun.settings import Probability
 
 
 class MeanRates(State):
+    """The log row: the mean crossover probability and mutation rate of the last offspring."""
+
     crossover_probability: float = np.nan
     mutation_rate: float = np.nan
 
 
 class AdaptiveState(GAState):
-    wheel: Wheel
+    """A genetic algorithm's state, with the limits of its adaptive rates."""
+
+    scaling: FitnessScaling
     max_crossover_probability: float
     min_mutation_rate: float
     max_mutation_rate: float
@@ -30,12 +38,14 @@ class AdaptiveState(GAState):
 
 
 class AdaptiveGA(GeneticAlgorithm):
+    """A genetic algorithm whose rates of variation depend on each parent's fitness."""
+
     max_mutation_rate: Probability
 
     def init(self, task: Task) -> AdaptiveState:
-        return AdaptiveState(
-            **self.state_fields(task),
-            wheel=wheel_for(task, self.population),
+        return AdaptiveState.extending(
+            super().init(task),
+            scaling=fitness_scaling(task, self.population),
             max_crossover_probability=task.operators["crossover"].probability,
             min_mutation_rate=task.operators["mutation"].rate,
             max_mutation_rate=self.max_mutation_rate,
@@ -57,20 +67,20 @@ class AdaptiveGA(GeneticAlgorithm):
 
 
 @inline
-def _disruption(share: float, highest: float, mean: float) -> float:
+def _disruption(fitness: float, highest: float, mean: float) -> float:
     # A population of equals has converged, which is when the paper wants the most disruption.
-    return min(1.0, (highest - share) / (highest - mean)) if highest > mean * (1 + 1e-12) else 1.0
+    return min(1.0, (highest - fitness) / (highest - mean)) if highest > mean * (1 + 1e-12) else 1.0
 
 
 @kernel
 def adapt_rates(state: AdaptiveState) -> None:
-    # Shares are fitness but for origin and scale, which d ignores, and they respect constraints.
-    shares, count = fill_shares(state.wheel, state.population), state.batch.size
-    highest, mean = shares.max(), 1.0 / len(shares)
+    # These are fitness but for origin and scale, which d ignores, and they respect constraints.
+    fitness = selection_probabilities(state.scaling, state.population)
+    count, highest, mean = state.batch.size, fitness.max(), 1.0 / len(fitness)
     for first in range(0, count, state.family_size):
         stop, least = min(first + state.family_size, count), 1.0
         for child in range(first, stop):
-            disruption = _disruption(shares[state.parents[child]], highest, mean)
+            disruption = _disruption(fitness[state.parents[child]], highest, mean)
             rate = state.max_mutation_rate * disruption
             state.mutation_rates[child] = max(state.min_mutation_rate, rate)
             least = min(least, disruption)

@@ -1,6 +1,4 @@
-"""The state of a genetic algorithm, and the steps that make a batch of children."""
-
-from typing import Any
+"""The state of a genetic algorithm, and the steps that make a batch of offspring."""
 
 import numpy as np
 
@@ -18,6 +16,8 @@ from evorun.operators.roles import Crossover, Mutation
 
 
 class GAState(AlgorithmState):
+    """A genetic algorithm's population, offspring and operators."""
+
     select: Routine
     cross: Routine
     mutate: Routine
@@ -25,10 +25,10 @@ class GAState(AlgorithmState):
     replace: Routine
     sample: Routine
     family_size: int
-    # Children in a batch, and how many this generation has had.
+    # Offspring in a batch, and how many this generation has had.
     brood: int
     born: int = 0
-    # For each child: its parent in the population, and its chances of variation.
+    # For each child: its parent in the population, and its probabilities of variation.
     parents: Array
     crossover_probabilities: Array
     mutation_rates: Array
@@ -38,28 +38,35 @@ class GAState(AlgorithmState):
     idle_generations: int = 0
 
 
-def breeding_fields(task: Task, size: int, select: Routine, replace: Routine) -> dict[str, Any]:
-    """The fields of a GAState that breeds a whole generation at once and never restarts."""
+def breeding_state(
+    task: Task,
+    size: int,
+    select: Routine,
+    replace: Routine,
+    steady_state: bool = False,
+    restart_after: int = 0,
+) -> GAState:
+    """A steady state breeds one family at a time, and any other a whole generation."""
     crossover: Crossover = task.operators["crossover"]
     mutation: Mutation = task.operators["mutation"]
     rng, batch, parents = task.rng, task.starting_batch(size), np.full(size, NO_PARENT)
-    return {
-        "rng": rng,
-        "batch": batch,
-        "population": task.population(size),
-        "select": select.link(rng, batch, parents),
-        "cross": crossover.routine(task.space).link(rng, batch.genomes),
-        "mutate": mutation.routine(task.space).link(rng, task.space.row(), 0.0),
-        "replace": replace.link(rng, batch, batch),
-        "sample": task.sampler(),
-        "family_size": crossover.family_size,
-        "brood": size,
-        "parents": parents,
-        "crossover_probabilities": np.full(size, crossover.probability),
-        "mutation_rates": np.full(size, mutation.rate),
-        "restart_after": 0,
-        "record": task.population(1),
-    }
+    return GAState(
+        rng=rng,
+        batch=batch,
+        population=task.population(size),
+        select=select.link(rng, batch, parents),
+        cross=crossover.routine(task.space).link(rng, batch.genomes),
+        mutate=mutation.routine(task.space).link(rng, task.space.row(), 0.0),
+        replace=replace.link(rng, batch, batch),
+        sample=task.sampler(),
+        family_size=crossover.family_size,
+        brood=crossover.family_size if steady_state else size,
+        parents=parents,
+        crossover_probabilities=np.full(size, crossover.probability),
+        mutation_rates=np.full(size, mutation.rate),
+        restart_after=restart_after,
+        record=task.population(1),
+    )
 
 
 @inline

@@ -14,11 +14,11 @@ from evorun.algorithms.bases import BoxState, PopulationMethod
 from evorun.algorithms.genetic import replacement
 from evorun.algorithms.genetic.breeding import (
     GAState,
-    breeding_fields,
+    breeding_state,
     choose_parents,
     make_children,
 )
-from evorun.compiled import Array, State, Struct, kernel
+from evorun.compiled import Array, State, kernel
 from evorun.encodings.bit_codes import read_code, write_code
 from evorun.encodings.bits import Bits
 from evorun.encodings.reals import reals_of
@@ -34,11 +34,15 @@ HALVES = 3
 NARROWEST_SHARE = 1e-15
 
 
-class _Log(State):
+class ZoomLog(State):
+    """The log row: the zooms so far, over all genes."""
+
     zooms: int = 0
 
 
 class ZoomState(BoxState):
+    """A genetic algorithm on bits, and the interval that each gene's bits now cover."""
+
     # Its genomes are the Gray codes.
     breeder: GAState
     bits: int
@@ -48,7 +52,7 @@ class ZoomState(BoxState):
     shares: Array
     smoothing: float
     threshold: float
-    log: _Log
+    log: ZoomLog
 
 
 @kernel
@@ -73,6 +77,8 @@ def zoom(state: ZoomState, gene: int) -> None:
 
 
 class DynamicEncoding(PopulationMethod):
+    """A Gray-coded genetic algorithm whose intervals narrow as the population converges."""
+
     bits: Annotated[Count, Field(ge=2, le=30)]
     smoothing: Probability
     threshold: Probability
@@ -91,18 +97,16 @@ class DynamicEncoding(PopulationMethod):
             task, space=Bits(length), operators=operators, initial=np.zeros((0, length))
         )
         select = Tournament(size=3).routine(coded, self.population)
-        return ZoomState(
-            **self.box_fields(task),
-            breeder=GAState(
-                **breeding_fields(coded, self.population, select, replacement.generational(0))
-            ),
+        return ZoomState.extending(
+            self.box_state(task),
+            breeder=breeding_state(coded, self.population, select, replacement.generational(0)),
             bits=self.bits,
             lows=reals.box.low.copy(),
             widths=reals.ranges,
             shares=np.full((reals.length, HALVES), 0.5),
             smoothing=self.smoothing,
             threshold=self.threshold,
-            log=_Log(),
+            log=ZoomLog(),
         )
 
     @staticmethod
@@ -141,5 +145,5 @@ class DynamicEncoding(PopulationMethod):
             zoom(state, gene)
         return GENERATION_END
 
-    def logged(self, state: ZoomState) -> Struct:
+    def logged(self, state: ZoomState) -> ZoomLog:
         return state.log

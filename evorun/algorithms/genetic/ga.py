@@ -1,6 +1,6 @@
 """The genetic algorithm (Holland 1975): select, cross, mutate, replace."""
 
-from typing import Any, Literal, Self
+from typing import Literal, Self
 
 from pydantic import model_validator
 
@@ -8,7 +8,7 @@ from evorun.algorithms.genetic import replacement
 from evorun.algorithms.genetic.breeding import (
     GAState,
     admit_children,
-    breeding_fields,
+    breeding_state,
     choose_parents,
     make_children,
 )
@@ -35,6 +35,8 @@ THEOREM_OPERATORS = {
 
 
 class GeneticAlgorithm(Algorithm):
+    """A genetic algorithm on any genome, with a choice of replacement and niching."""
+
     population: PopulationSize
     replacement: Literal["generational", "steady_state", "crowding", "plus"]
     elites: Whole
@@ -65,13 +67,14 @@ class GeneticAlgorithm(Algorithm):
         return self.replacement != "steady_state"
 
     def init(self, task: Task) -> GAState:
-        return GAState(**self.state_fields(task))
-
-    def state_fields(self, task: Task) -> dict[str, Any]:
-        select, replace = self._selection(task), self._replacement(task)
-        fields = breeding_fields(task, self.population, select, replace)
-        brood = fields["family_size"] if self.replacement == "steady_state" else self.population
-        return fields | {"brood": brood, "restart_after": self.restart_after}
+        return breeding_state(
+            task,
+            self.population,
+            self._selection(task),
+            self._replacement(task),
+            steady_state=self.replacement == "steady_state",
+            restart_after=self.restart_after or 0,
+        )
 
     def _selection(self, task: Task) -> Routine:
         selection: Selection = task.operators["selection"]

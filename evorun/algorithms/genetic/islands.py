@@ -1,4 +1,4 @@
-"""The island model (Cohoon et al. 1987): populations that evolve apart and trade members.
+"""The island model (Cohoon et al. 1987): populations that evolve apart and exchange migrants.
 
 Each island runs the same method on its own random stream, so the cores cannot change the result.
 """
@@ -11,11 +11,11 @@ from pydantic import Field, SerializeAsAny
 
 from evorun.algorithms.genetic.archipelago import (
     Archipelago,
-    Events,
     Island,
+    IslandsLog,
+    assign_rows,
     copy_members,
     end_generation,
-    line_up,
 )
 from evorun.compiled import Routine, State, StructList, kernel
 from evorun.compiled.parallel import ThreadPool, for_each
@@ -37,6 +37,8 @@ MAX_ISLANDS = 1000
 
 
 class IslandsState(AlgorithmState):
+    """The archipelago, and the routines that the thread pool runs for each island."""
+
     archipelago: Archipelago
     thread_pool: ThreadPool
     ask_island: Routine
@@ -46,6 +48,8 @@ class IslandsState(AlgorithmState):
 
 
 class Islands(Algorithm):
+    """Several copies of another method, with migration between them."""
+
     method: SerializeAsAny[Algorithm]
     islands: Annotated[Count, Field(ge=2, le=MAX_ISLANDS)]
     topology: Literal["ring", "full"]
@@ -54,7 +58,7 @@ class Islands(Algorithm):
     regroup_every: Whole
     extinct_after: Whole
 
-    def _leave_room_for_natives(self) -> Self:
+    def _leave_room_for_residents(self) -> Self:
         arriving = self.migrants * len(self._neighbours())
         if arriving >= self.method.members:
             raise InputError(
@@ -70,7 +74,7 @@ class Islands(Algorithm):
     def fitted_to(self, space: Space) -> Self:
         return self.model_copy(
             update={"method": self.method.fitted_to(space)}
-        )._leave_room_for_natives()
+        )._leave_room_for_residents()
 
     @property
     def generation_size(self) -> int:
@@ -88,7 +92,7 @@ class Islands(Algorithm):
     def max_threads(self) -> int:
         return self.islands
 
-    def _settle(self, task: Task, seed: int, number: int) -> Island:
+    def _make_island(self, task: Task, seed: int, number: int) -> Island:
         assert self.horizon is not None
         horizon = self.method.horizon or max(1, self.horizon // self.islands)
         method = self.method.model_copy(update={"horizon": horizon})
@@ -103,20 +107,22 @@ class Islands(Algorithm):
             population=state.population,
             ask=Routine(method.ask, state).link(),
             tell=Routine(method.tell, state).link(),
-            beginning=remember(state if self.extinct_after else State(), apart_from=state.rng),
+            initial_state=remember(state if self.extinct_after else State(), apart_from=state.rng),
             record=task.population(1),
         )
 
     def init(self, task: Task) -> IslandsState:
         seed, size = int(next_word(task.rng)), self.islands * self.method.members
-        islands = StructList(self._settle(task, seed, number) for number in range(self.islands))
+        islands = StructList(
+            self._make_island(task, seed, number) for number in range(self.islands)
+        )
         batch = task.population(self.islands * len(islands[0].batch.genomes))
-        everyone = task.population(size)
+        merged = task.population(size)
         neighbours = np.array(self._neighbours())
         archipelago = Archipelago(
             rng=task.rng,
             batch=batch,
-            everyone=everyone,
+            merged=merged,
             islands=islands,
             sample=task.sampler(),
             sources=(np.arange(self.islands)[:, np.newaxis] - neighbours) % self.islands,
@@ -126,12 +132,12 @@ class Islands(Algorithm):
             migrate_every=self.migrate_every,
             regroup_every=self.regroup_every,
             extinct_after=self.extinct_after,
-            events=Events(),
+            log=IslandsLog(),
         )
         return IslandsState(
             rng=task.rng,
             batch=batch,
-            population=everyone,
+            population=merged,
             archipelago=archipelago,
             thread_pool=task.thread_pool,
             ask_island=Routine(_ask_island, archipelago).link(0),
@@ -160,13 +166,13 @@ class Islands(Algorithm):
         for number in range(len(islands)):
             if not islands[number].waiting:
                 return MID_GENERATION
-        line_up(state.archipelago)
+        assign_rows(state.archipelago)
         for_each(state.thread_pool, state.copy_members, len(islands))
         end_generation(state.archipelago)
         return GENERATION_END
 
-    def logged(self, state: IslandsState) -> Events:
-        return state.archipelago.events
+    def logged(self, state: IslandsState) -> IslandsLog:
+        return state.archipelago.log
 
 
 @kernel

@@ -1,4 +1,4 @@
-"""How children enter the population. Each is a routine of (rng, children, population)."""
+"""How offspring enter the population. Each is a routine of (rng, children, population)."""
 
 import numpy as np
 
@@ -38,7 +38,7 @@ def generational(elites: int) -> Routine:
     return Routine(_replace_all, _Elitism(elites=places[0], displaced=places[1]))
 
 
-class _Worst(State):
+class _SteadyState(State):
     heap: Array
     # Children so far in this generation. Migrants may have come since the last.
     seen: int = 0
@@ -49,7 +49,9 @@ class _Worst(State):
 
 
 @kernel
-def _replace_worst(worst: _Worst, _: Stream, children: Population, population: Population) -> None:
+def _replace_worst(
+    worst: _SteadyState, _: Stream, children: Population, population: Population
+) -> None:
     heap = worst.heap
     if worst.stale:
         make_heap(population, heap, False)
@@ -63,21 +65,21 @@ def _replace_worst(worst: _Worst, _: Stream, children: Population, population: P
 
 def steady_state(size: int) -> Routine:
     """Each child replaces the worst member, unless it is worse still (Whitley 1989)."""
-    return Routine(_replace_worst, _Worst(heap=np.zeros(size, np.int64)))
+    return Routine(_replace_worst, _SteadyState(heap=np.zeros(size, np.int64)))
 
 
-class _Crowd(Struct):
+class _Crowding(Struct):
     window: int
     distance: Routine
 
 
 @kernel
-def _replace_nearest(crowd: _Crowd, rng: Stream, children: Population, group: Population) -> None:
+def _replace_nearest(data: _Crowding, rng: Stream, children: Population, group: Population) -> None:
     for child in range(children.size):
         nearest, least = 0, np.inf
-        for _ in range(crowd.window):
+        for _ in range(data.window):
             member = below(rng, group.size)
-            distance = crowd.distance(group.genomes[member : member + 1], children.genomes[child])
+            distance = data.distance(group.genomes[member : member + 1], children.genomes[child])
             if distance < least:
                 nearest, least = member, distance
         if not is_better(group, nearest, children, child):
@@ -85,15 +87,15 @@ def _replace_nearest(crowd: _Crowd, rng: Stream, children: Population, group: Po
 
 
 def crowding(space: Space, window: int) -> Routine:
-    """Each child challenges the most like it of a few random members.
+    """Each child competes with the most similar of a few random members.
 
     This is De Jong's (1975) crowding with a contest: Harik's (1995) restricted tournament.
     """
     distance = space.diversity().link(space.row()[np.newaxis], space.row())
-    return Routine(_replace_nearest, _Crowd(window=window, distance=distance))
+    return Routine(_replace_nearest, _Crowding(window=window, distance=distance))
 
 
-class _Contest(Struct):
+class _PlusSelection(Struct):
     # The children that are no worse than the worst member: their scores, and their places.
     scores: Population
     places: Array
@@ -102,30 +104,31 @@ class _Contest(Struct):
 
 @kernel
 def _keep_best_of_both(
-    contest: _Contest, _: Stream, children: Population, group: Population
+    data: _PlusSelection, _: Stream, children: Population, group: Population
 ) -> None:
     """The best child meets the worst member, and so on for as long as the children win."""
-    hopefuls, bar = contest.scores, worst_member(group)
+    candidates, worst_parent = data.scores, worst_member(group)
     count = 0
     for child in range(children.size):
-        contest.places[count] = child
-        copy_score(children, child, hopefuls, count)
-        count += not is_better(group, bar, children, child)
-    hopefuls.size = count
-    best, worst = contest.ranked[0, :count], contest.ranked[1, :count]
-    rank_members(hopefuls, best, False)
+        data.places[count] = child
+        copy_score(children, child, candidates, count)
+        count += not is_better(group, worst_parent, children, child)
+    candidates.size = count
+    best, worst = data.ranked[0, :count], data.ranked[1, :count]
+    rank_members(candidates, best, False)
     rank_members(group, worst, True)
     for place in range(count):
-        child = contest.places[best[place]]
+        child = data.places[best[place]]
         if is_better(group, worst[place], children, child):
             return
         copy_member(children, child, group, worst[place])
 
 
 def plus(task: Task, size: int) -> Routine:
-    contest = _Contest(
+    """(μ + λ) selection: the best of parents and offspring together survive."""
+    data = _PlusSelection(
         scores=task.population(size),
         places=np.zeros(size, np.int64),
         ranked=np.zeros((2, size), np.int64),
     )
-    return Routine(_keep_best_of_both, contest)
+    return Routine(_keep_best_of_both, data)

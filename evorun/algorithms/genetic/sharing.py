@@ -9,13 +9,17 @@ from evorun.engine.interfaces import Task
 from evorun.engine.population import Population
 from evorun.engine.random import Stream
 from evorun.operators.roles import Selection
-from evorun.operators.selection.shares import Wheel, fill_shares, wheel_for
+from evorun.operators.selection.proportional import (
+    FitnessScaling,
+    fitness_scaling,
+    selection_probabilities,
+)
 
 
 class _Niches(Struct):
     radius: float
     distance: Routine
-    wheel: Wheel
+    scaling: FitnessScaling
     counts: Array
     # The members as selection sees them, with shared fitness for their own.
     shared: Population
@@ -36,9 +40,9 @@ def share_fitness(niches: _Niches, group: Population) -> None:
             overlap = max(0.0, 1.0 - distance / niches.radius)
             counts[member] += overlap
             counts[other] += overlap
-    shares = fill_shares(niches.wheel, group)
+    probabilities = selection_probabilities(niches.scaling, group)
     for member in range(group.size):
-        niches.shared.costs[member, 0] = -shares[member] / counts[member]
+        niches.shared.costs[member, 0] = -probabilities[member] / counts[member]
         niches.shared.violations[member] = group.violations[member]
     niches.shared.size = group.size
 
@@ -54,7 +58,7 @@ def with_sharing(selection: Selection, task: Task, population: int, radius: floa
     niches = _Niches(
         radius=radius,
         distance=task.space.diversity().link(shared.genomes, task.space.row()),
-        wheel=wheel_for(task, population),
+        scaling=fitness_scaling(task, population),
         counts=np.zeros(population),
         shared=shared,
     )

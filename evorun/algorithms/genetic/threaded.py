@@ -4,6 +4,8 @@ from evorun.algorithms.genetic.ga import GeneticAlgorithm
 
 
 class SharedGA(GeneticAlgorithm):
+    """A genetic algorithm whose evaluations are spread over the thread pool."""
+
     @property
     def max_threads(self) -> int:
         return self.population

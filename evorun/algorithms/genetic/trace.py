@@ -2,17 +2,16 @@
 
 from collections import Counter
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 
 from evorun.algorithms.genetic.breeding import GAState
 from evorun.compiled import Array, Routine
-from evorun.compiled.structs import fields_of
 from evorun.encodings.bits import Bits
 from evorun.engine.interfaces import Space, Task
 from evorun.engine.random import Stream
 from evorun.engine.snapshot import rehearsal
+from evorun.operators.roles import HasCutPoints
 
 
 def _genome_text(space: Space, genome: Array, cuts: list[int]) -> str:
@@ -22,8 +21,8 @@ def _genome_text(space: Space, genome: Array, cuts: list[int]) -> str:
     return ("" if isinstance(space, Bits) else " ").join(words)
 
 
-class _Witness:
-    """Stands in for the two operators, and notes what they do."""
+class _Recorder:
+    """Stands in for the two operators, and records what they do."""
 
     def __init__(self, state: GAState) -> None:
         self.state = state
@@ -35,23 +34,24 @@ class _Witness:
         self.state.cross(rng, family)
         children = self.state.batch.genomes
         first = (family.ctypes.data - children.ctypes.data) // children.strides[0]
-        self.cuts[first] = list(map(int, getattr(self.state.cross.data, "cuts", ())))
+        data = self.state.cross.data
+        self.cuts[first] = list(map(int, data.cuts)) if isinstance(data, HasCutPoints) else []
 
     def mutate(self, rng: Stream, genome: Array, rate: float) -> None:
         self.before_mutation.append(genome.copy())
         self.state.mutate(rng, genome, rate)
 
 
-def _family_lines(space: Space, witness: _Witness, children: range) -> list[str]:
-    state, cuts = witness.state, witness.cuts.get(children[0], [])
-    how = "crossed" if children[0] in witness.cuts else "not crossed"
+def _family_lines(space: Space, recorder: _Recorder, children: range) -> list[str]:
+    state, cuts = recorder.state, recorder.cuts.get(children[0], [])
+    how = "crossed" if children[0] in recorder.cuts else "not crossed"
     how += f", cut after gene {', '.join(map(str, cuts))}" if cuts else ""
     parents = state.parents[children]
     lines = ["", f"Members {', '.join(str(parent + 1) for parent in parents)}: {how}"]
     for parent in parents:
         lines.append(f"  parent   {_genome_text(space, state.population.genomes[parent], cuts)}")
     for child in children:
-        crossed, final = witness.before_mutation[child], state.batch.genomes[child]
+        crossed, final = recorder.before_mutation[child], state.batch.genomes[child]
         lines.append(f"  child    {_genome_text(space, crossed, cuts)}")
         if changed := ", ".join(str(gene + 1) for gene in np.flatnonzero(crossed != final)):
             verb = "flips" if isinstance(space, Bits) else "changes"
@@ -60,15 +60,16 @@ def _family_lines(space: Space, witness: _Witness, children: range) -> list[str]
 
 
 def explain_breeding(ask: Callable[[GAState], None], task: Task, state: GAState) -> str:
-    """Runs the method's own `ask` with a witness, and then puts the state back."""
-    witness, population = _Witness(state), state.population
-    stand_ins: dict[str, Any] = {
-        "cross": Routine(_Witness.cross, witness).link(),
-        "mutate": Routine(_Witness.mutate, witness).link(),
-    }
+    """Runs the method's own `ask` with recording operators, and then puts the state back."""
+    recorder, population = _Recorder(state), state.population
+    recording = type(state).extending(
+        state,
+        cross=Routine(_Recorder.cross, recorder).link(),
+        mutate=Routine(_Recorder.mutate, recorder).link(),
+    )
     with rehearsal(state):
-        ask(type(state)(**dict(fields_of(state)) | stand_ins))
-        if not witness.before_mutation:
+        ask(recording)
+        if not recorder.before_mutation:
             return "The population restarts at random.\n"
         copies, lines = Counter(state.parents.tolist()), ["member  fitness       copies  genome"]
         for member in range(population.size):
@@ -77,5 +78,7 @@ def explain_breeding(ask: Callable[[GAState], None], task: Task, state: GAState)
             lines.append(f"{member + 1:<6}  {fitness:<12.6g}  {copies[member]:<6}  {genome}")
         children = range(state.batch.size)
         for first in children[:: state.family_size]:
-            lines += _family_lines(task.space, witness, children[first : first + state.family_size])
+            lines += _family_lines(
+                task.space, recorder, children[first : first + state.family_size]
+            )
     return "\n".join(lines) + "\n"

@@ -1,1 +1,1 @@
-"""Methods that move one point."""
+"""Trajectory methods, which move a single point, and harmony search."""

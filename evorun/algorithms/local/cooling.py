@@ -7,6 +7,8 @@ from evorun.compiled import State, kernel
 
 
 class Schedule(State):
+    """The ends and the length of a cooling schedule, and the move that it has reached."""
+
     start: float
     final: float
     moves: int

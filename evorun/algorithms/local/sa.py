@@ -6,7 +6,12 @@ import numpy as np
 from pydantic import model_validator
 
 from evorun.algorithms.local.cooling import SCHEDULES, Schedule
-from evorun.algorithms.local.walk import Walk, WalkState, settle_move, start_from_best
+from evorun.algorithms.local.trajectory import (
+    TrajectoryMethod,
+    TrajectoryState,
+    settle_move,
+    start_from_best,
+)
 from evorun.compiled import Routine, State, inline, kernel
 from evorun.engine.interfaces import GENERATION_END, MID_GENERATION, Task
 from evorun.engine.random import Stream, exponential
@@ -16,13 +21,17 @@ from evorun.settings import Positive
 MAX_PROBES = 100
 
 
-class Climate(State):
+class SALog(State):
+    """The log row: the temperature, and the share of moves accepted in the last generation."""
+
     temperature: float = np.nan
     acceptance: float = np.nan
 
 
-class SAState(WalkState):
-    climate: Climate
+class SAState(TrajectoryState):
+    """The current point, and the cooling schedule."""
+
+    log: SALog
     # Its temperatures are NaN until the probes have measured the problem.
     schedule: Schedule
     cool: Routine
@@ -33,7 +42,9 @@ class SAState(WalkState):
     accepted: int = 0
 
 
-class SimulatedAnnealing(Walk):
+class SimulatedAnnealing(TrajectoryMethod):
+    """Simulated annealing with the Metropolis rule and a choice of cooling schedules."""
+
     cooling: Literal["geometric", "linear", "inverse", "logarithmic"]
     start_temperature: Positive | None
     final_temperature: Positive | None
@@ -47,16 +58,16 @@ class SimulatedAnnealing(Walk):
     def init(self, task: Task) -> SAState:
         assert self.horizon is not None
         moves = neighbourhood_of(task)
-        fields = self.walk_fields(task, moves)
+        base = self.trajectory_state(task, moves)
         probes = 0 if self.start_temperature else min(MAX_PROBES, 1 + self.horizon // 10)
         schedule = Schedule(
             start=self.start_temperature or np.nan,
             final=self.final_temperature or np.nan,
-            moves=max(1, self.horizon - probes - fields["batch"].size),
+            moves=max(1, self.horizon - probes - base.batch.size),
         )
-        return SAState(
-            **fields,
-            climate=Climate(),
+        return SAState.extending(
+            base,
+            log=SALog(),
             schedule=schedule,
             cool=Routine(SCHEDULES[self.cooling], schedule).link(1.0),
             resolution=moves.resolution,
@@ -69,41 +80,41 @@ class SimulatedAnnealing(Walk):
         point = state.batch
         state.tried += point.size
         if state.started:
-            accepted = _judge(state, point.violations[0], point.costs[0, 0])
+            accepted = _accepts(state, point.violations[0], point.costs[0, 0])
             settle_move(state, accepted, accepted)
             state.accepted += accepted
         else:
             start_from_best(state)
         if state.tried < state.block:
             return MID_GENERATION
-        state.climate.acceptance = state.accepted / state.tried
+        state.log.acceptance = state.accepted / state.tried
         state.tried = state.accepted = 0
         return GENERATION_END
 
-    def logged(self, state: SAState) -> Climate:
-        return state.climate
+    def logged(self, state: SAState) -> SALog:
+        return state.log
 
 
 @inline
-def _judge(state: SAState, violation: float, cost: float) -> bool:
+def _accepts(state: SAState, violation: float, cost: float) -> bool:
     if violation != state.violation or violation == np.inf:
         return violation <= state.violation
-    rise, schedule, climate = cost - state.cost, state.schedule, state.climate
+    rise, schedule, log = cost - state.cost, state.schedule, state.log
     if state.probes_left > 0:
         state.probes_left -= 1
         state.probed_change += abs(rise)
         state.probed_moves += rise != 0.0
         return rise <= 0.0
     if 0 < schedule.move < schedule.moves:
-        climate.temperature = state.cool(climate.temperature)
+        log.temperature = state.cool(log.temperature)
     else:
-        _heat_up(state)
+        _begin_annealing(state)
     schedule.move += 1
-    return metropolis(state.rng, rise, climate.temperature)
+    return metropolis(state.rng, rise, log.temperature)
 
 
 @kernel
-def _heat_up(state: SAState) -> None:
+def _begin_annealing(state: SAState) -> None:
     """A run that outlives its horizon anneals again, each time twice as slowly."""
     schedule = state.schedule
     if schedule.move:
@@ -116,7 +127,7 @@ def _heat_up(state: SAState) -> None:
         schedule.final = schedule.start * state.resolution
     schedule.final = min(schedule.final, schedule.start)
     schedule.ratio = (schedule.final / schedule.start) ** (1.0 / max(1, schedule.moves - 1))
-    state.climate.temperature = schedule.start
+    state.log.temperature = schedule.start
 
 
 @inline

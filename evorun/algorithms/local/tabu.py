@@ -8,12 +8,12 @@ from typing import Self
 
 import numpy as np
 
-from evorun.algorithms.local.walk import (
-    Walk,
-    WalkState,
+from evorun.algorithms.local.trajectory import (
+    TrajectoryMethod,
+    TrajectoryState,
     block_ends,
+    set_current_score,
     settle_move,
-    stand_at,
     start_from_best,
 )
 from evorun.compiled import Array, Routine, State, inline, kernel
@@ -25,12 +25,16 @@ from evorun.operators.neighbourhoods import neighbourhood_of
 from evorun.settings import Count, Whole
 
 
-class Moves(State):
+class TabuLog(State):
+    """The log row: the moves made, and those of them that the aspiration criterion allowed."""
+
     moves: int = 0
     aspirations: int = 0
 
 
-class TabuState(WalkState):
+class TabuState(TrajectoryState):
+    """The current point, the tabu list, and the best neighbour seen in this iteration."""
+
     redo: Routine
     tenure: int
     candidates: int
@@ -45,7 +49,7 @@ class TabuState(WalkState):
     chosen_cost: float = np.inf
     best_violation: float = np.inf
     best_cost: float = np.inf
-    log: Moves
+    log: TabuLog
 
     def costs_changed(self) -> None:
         super().costs_changed()
@@ -53,7 +57,9 @@ class TabuState(WalkState):
         self.seen, self.has_choice = 0, False
 
 
-class TabuSearch(Walk):
+class TabuSearch(TrajectoryMethod):
+    """Tabu search over a random sample of the neighbourhood."""
+
     tenure: Whole | None
     candidates: Count | None
 
@@ -63,14 +69,14 @@ class TabuSearch(Walk):
 
     def init(self, task: Task) -> TabuState:
         moves = neighbourhood_of(task)
-        return TabuState(
-            **self.walk_fields(task, moves),
+        return TabuState.extending(
+            self.trajectory_state(task, moves),
             redo=moves.redo.link(task.space.row()),
             tenure=self.tenure or 0,
             candidates=self.candidates or 1,
             free_at=np.zeros(task.space.length, np.int64),
             chosen=Move(),
-            log=Moves(),
+            log=TabuLog(),
         )
 
     @staticmethod
@@ -78,16 +84,16 @@ class TabuSearch(Walk):
     def tell(state: TabuState) -> int:
         state.tried += state.batch.size
         if state.started:
-            _weigh_neighbour(state, state.batch.violations[0], state.batch.costs[0, 0])
+            _consider_neighbour(state, state.batch.violations[0], state.batch.costs[0, 0])
             # From a failed point, any way out will do.
             if state.seen == state.candidates or state.violation == np.inf:
-                _take_choice(state)
+                _make_chosen_move(state)
         else:
             start_from_best(state)
             state.best_violation, state.best_cost = state.violation, state.cost
         return GENERATION_END if block_ends(state) else MID_GENERATION
 
-    def logged(self, state: TabuState) -> Moves:
+    def logged(self, state: TabuState) -> TabuLog:
         return state.log
 
 
@@ -97,25 +103,25 @@ def _is_tabu(state: TabuState, move: Move) -> bool:
 
 
 @inline
-def _weigh_neighbour(state: TabuState, violation: float, cost: float) -> None:
+def _consider_neighbour(state: TabuState, violation: float, cost: float) -> None:
     state.seen += 1
     if not state.has_choice or outranks(violation, cost, state.chosen_violation, state.chosen_cost):
-        record = outranks(violation, cost, state.best_violation, state.best_cost)
-        if record or not _is_tabu(state, state.move):
+        aspires = outranks(violation, cost, state.best_violation, state.best_cost)
+        if aspires or not _is_tabu(state, state.move):
             copy_move(state.move, state.chosen)
             state.has_choice, state.chosen_violation, state.chosen_cost = True, violation, cost
     settle_move(state, False, not outranks(state.violation, state.cost, violation, cost))
 
 
 @kernel
-def _take_choice(state: TabuState) -> None:
+def _make_chosen_move(state: TabuState) -> None:
     chosen = state.chosen
     if state.has_choice:
         state.log.moves += 1
         state.log.aspirations += _is_tabu(state, chosen)
         copy_move(chosen, state.move)
         state.redo(state.batch.genomes[0])
-        stand_at(state, state.chosen_violation, state.chosen_cost)
+        set_current_score(state, state.chosen_violation, state.chosen_cost)
         if outranks(state.violation, state.cost, state.best_violation, state.best_cost):
             state.best_violation, state.best_cost = state.violation, state.cost
         # A tenure that varies breaks the cycles that a fixed one falls into (Taillard 1991).

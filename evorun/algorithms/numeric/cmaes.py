@@ -1,30 +1,40 @@
 """CMA-ES (Hansen and Ostermeier 2001) with the active update (Jastrebski and Arnold 2006).
 
-It restarts with a growing population (IPOP, Auger and Hansen 2005), or by turns with that and with
-small local searches (BIPOP, Hansen 2009).
+Equations are numbered as in Hansen's tutorial (2016). `cma_update.py` has the formula of each
+step, and `cma_restarts.py` the termination criteria and the IPOP and BIPOP restarts.
 """
 
 import math
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
 import numpy as np
 from pydantic import Field
 
 from evorun.algorithms.bases import BoxState, PopulationMethod
-from evorun.algorithms.numeric import cma_update as gaussian
-from evorun.algorithms.numeric.cma_update import (
-    Gaussian,
-    absorb_moves,
-    draw,
-    reset,
-    samples,
-    update,
+from evorun.algorithms.numeric.cma_distribution import Gaussian, gaussian_for
+from evorun.algorithms.numeric.cma_restarts import (
+    Restarts,
+    forget_search,
+    next_search,
+    record_generation,
+    should_stop,
 )
-from evorun.compiled import Array, Routine, State, kernel
+from evorun.algorithms.numeric.cma_update import (
+    adapt_covariance,
+    adapt_step_size,
+    decompose_if_due,
+    initialise,
+    inject_repaired,
+    is_stalled,
+    sample_steps,
+    select_and_recombine,
+    update_covariance_path,
+    update_sigma_path,
+)
+from evorun.compiled import Array, Routine, Scratch, State, kernel
 from evorun.encodings.reals import reals_of, repair_point
 from evorun.engine.interfaces import CONVERGED, GENERATION_END, Problem, Space, Task
 from evorun.engine.population import Population, copy_genes, count_stagnant, rank_members
-from evorun.engine.random import uniform
 from evorun.errors import InputError
 from evorun.settings import PopulationSize, Positive
 
@@ -33,48 +43,42 @@ MAX_GROWTH = 64
 MAX_GROWN_GENES = 500_000
 DIAGONAL_ABOVE = 100
 MAX_FULL_LENGTH = 5000
-# A search ends when its costs agree to this share, or its steps are this share of the ranges.
-COST_TOLERANCE = 1e-13
-STEP_TOLERANCE = 1e-15
-# It is given up when it trails the best by this many times the spread of its recent costs.
-HOPELESS = 100.0
 
 
-class Restarts(State):
+class CMALog(State):
+    """The log row: the step size, the population size λ, and the restarts so far."""
+
     sigma: float = np.nan
     population: int
     restarts: int = 0
 
 
 class CMAState(BoxState):
+    """The search distribution and its restarts. The population is the batch itself."""
+
     distribution: Gaussian
+    # The distribution measures each gene as a share of its range.
     ranges: Array
-    sample: Routine
-    order: Array
-    log: Restarts
-    first_size: int
-    first_sigma: float
     active: bool
-    restarting: bool
-    alternating: bool
+    # Whether the starting population has given the first mean.
     started: bool = False
+    # Whether the current search has met a termination criterion.
     ended: bool = False
-    # The best of all searches and of this one, and this one's recent best costs.
-    record: Population
-    own_record: Population
-    idle_generations: int = 0
-    history: Array
-    large_size: int
-    # Evaluations by large searches, less those by small ones.
-    balance: int = 0
-    is_large: bool = True
+    restarts: Restarts
+    sample: Routine
+    best_of_run: Population
+    order: Scratch[Array]
+    log: CMALog
 
 
 def _usual_population(space: Space) -> int:
+    """Equation 48."""
     return 4 + int(3 * math.log(space.length))
 
 
 class CovarianceAdaptation(PopulationMethod):
+    """The covariance matrix adaptation evolution strategy, with restarts."""
+
     population: Annotated[PopulationSize, Field(ge=4)] | None  # type: ignore[assignment]
     sigma: Annotated[Positive, Field(le=1)]
     active: bool
@@ -99,33 +103,34 @@ class CovarianceAdaptation(PopulationMethod):
     def genomes_held(self) -> int:
         return 3 * self.starting_size
 
-    def cma_fields(self, task: Task) -> dict[str, Any]:
-        size, length = self.starting_size, task.space.length
-        grown = min(MAX_GROWTH * size, MAX_GROWN_GENES // length) if self.restarts != "none" else 0
-        batch = task.starting_batch(size, max(size, grown))
-        return {
-            "rng": task.rng,
-            "batch": batch,
-            "population": batch,
-            "box": reals_of(task.space).box,
-            "distribution": gaussian.gaussian_for(length, len(batch.genomes), bool(self.diagonal)),
-            "ranges": reals_of(task.space).ranges,
-            "sample": task.sampler(),
-            "order": np.zeros(len(batch.genomes), np.int64),
-            "log": Restarts(population=size),
-            "first_size": size,
-            "first_sigma": self.sigma,
-            "active": self.active,
-            "restarting": self.restarts != "none",
-            "alternating": self.restarts == "bipop",
-            "record": task.population(1),
-            "own_record": task.population(1),
-            "history": np.zeros(10 + min(100, 10 * length // size)),
-            "large_size": size,
-        }
-
     def init(self, task: Task) -> CMAState:
-        return CMAState(**self.cma_fields(task))
+        size, reals = self.starting_size, reals_of(task.space)
+        restarts = Restarts(
+            enabled=self.restarts != "none",
+            bipop=self.restarts == "bipop",
+            first_size=size,
+            first_sigma=self.sigma,
+            large_size=size,
+            search_best=task.population(1),
+            history=np.zeros(10 + min(100, 10 * reals.length // size)),
+        )
+        grown = min(MAX_GROWTH * size, MAX_GROWN_GENES // reals.length) if restarts.enabled else 0
+        capacity = max(size, grown)
+        batch = task.starting_batch(size, capacity)
+        return CMAState(
+            rng=task.rng,
+            batch=batch,
+            population=batch,
+            box=reals.box,
+            distribution=gaussian_for(reals.length, capacity, bool(self.diagonal)),
+            ranges=reals.ranges,
+            active=self.active,
+            restarts=restarts,
+            sample=task.sampler(),
+            best_of_run=task.population(1),
+            order=np.zeros(capacity, np.int64),
+            log=CMALog(population=size),
+        )
 
     @staticmethod
     @kernel
@@ -135,86 +140,74 @@ class CovarianceAdaptation(PopulationMethod):
     @staticmethod
     @kernel
     def tell(state: CMAState) -> int:
-        learn(state)
-        return CONVERGED if state.ended and not state.restarting else GENERATION_END
+        learn_from_generation(state)
+        return CONVERGED if state.ended and not state.restarts.enabled else GENERATION_END
 
-    def logged(self, state: CMAState) -> Restarts:
+    def logged(self, state: CMAState) -> CMALog:
         return state.log
 
 
 @kernel
-def begin_search(state: CMAState, mean: Array, size: int, sigma: float) -> None:
-    copy_genes(mean, state.distribution.mean)
-    reset(state.distribution, size, sigma, state.active)
-    state.started, state.ended, state.idle_generations = True, False, 0
-    state.own_record.violations[0] = np.inf
-
-
-@kernel
-def _restart(state: CMAState) -> None:
-    size, sigma = state.first_size, state.first_sigma
-    state.is_large = not state.alternating or state.balance <= 0
-    if state.is_large:
-        doubled = 2 * state.large_size
-        size = state.large_size = doubled if doubled <= len(state.order) else size
-    else:
-        draw = uniform(state.rng)
-        size = int(size * max(1.0, state.large_size / (2 * size)) ** (draw * draw))
-        sigma *= 10.0 ** (-2.0 * uniform(state.rng))
-    state.sample(state.rng, state.distribution.mean)
-    begin_search(state, state.distribution.mean, size, sigma)
-    state.log.restarts += 1
-
-
-@kernel
 def sample_generation(state: CMAState) -> None:
+    """Equation 40: x = m + sigma y. A sample outside the box counts where its repair puts it."""
     if not state.started:
         return
     if state.ended:
         _restart(state)
     g, batch, ranges = state.distribution, state.batch, state.ranges
-    draw(g, state.rng)
-    y, sigma, any_moved = samples(g, g.y_values), g.sigma, False
+    y, sigma, any_repaired = sample_steps(g, state.rng), g.sigma, False  # (38, 39)
     batch.size = g.size
     for k in range(g.size):
-        point = batch.genomes[k]
-        for gene in range(len(point)):
-            point[gene] = g.mean[gene] + sigma * ranges[gene] * y[gene, k]
-        if repair_point(state.box, point, g.mean):
-            g.moved[k] = any_moved = True
-            for gene in range(len(point)):
-                y[gene, k] = (point[gene] - g.mean[gene]) / (sigma * ranges[gene])
-    if any_moved:
-        absorb_moves(g)
+        x = batch.genomes[k]
+        for gene in range(len(x)):
+            x[gene] = g.mean[gene] + sigma * ranges[gene] * y[gene, k]
+        if repair_point(state.box, x, g.mean):
+            g.repaired[k] = any_repaired = True
+            for gene in range(len(x)):
+                y[gene, k] = (x[gene] - g.mean[gene]) / (sigma * ranges[gene])
+    if any_repaired:
+        inject_repaired(g)
 
 
 @kernel
-def _has_ended(state: CMAState, order: Array) -> bool:
-    g, batch, own, history = state.distribution, state.batch, state.own_record, state.history
-    best, middle = order[0], order[len(order) // 2]
-    history[(g.generation - 1) % len(history)] = batch.costs[best, 0]
-    if g.degenerate or not STEP_TOLERANCE < gaussian.widest_deviation(g) < 1e3:
-        return True
-    if state.idle_generations > 120 + 30 * len(g.mean) // g.size:
-        return True
-    if g.generation < len(history) or batch.violations[middle] != own.violations[0]:
-        return False
-    spread = max(history.max(), batch.costs[middle, 0]) - history.min()
-    behind = own.costs[0, 0] - state.record.costs[0, 0]
-    return bool(spread <= max(COST_TOLERANCE * abs(own.costs[0, 0]), behind / HOPELESS))
+def update_distribution(g: Gaussian, order: Array, ranges: Array) -> None:
+    """One generation's update, for samples that rank in this order."""
+    g.generation += 1
+    select_and_recombine(g, order, ranges)  # (41, 42)
+    path_length = update_sigma_path(g)  # (43)
+    adapt_step_size(g, path_length)  # (44)
+    stalled = is_stalled(g, path_length)
+    update_covariance_path(g, stalled)  # (45)
+    adapt_covariance(g, order, stalled)  # (46, 47): the rank-one and rank-μ updates
+    decompose_if_due(g)
 
 
 @kernel
-def learn(state: CMAState) -> None:
-    batch, g = state.batch, state.distribution
+def learn_from_generation(state: CMAState) -> None:
+    batch, g, restarts = state.batch, state.distribution, state.restarts
     order = state.order[: batch.size]
     rank_members(batch, order, False)
-    count_stagnant(batch, state.record, 0)
+    count_stagnant(batch, state.best_of_run, 0)  # Only to keep the best up to date.
     if state.started:
-        update(g, order, state.ranges)
-        state.idle_generations = count_stagnant(batch, state.own_record, state.idle_generations)
-        state.balance += batch.size if state.is_large else -batch.size
-        state.ended = _has_ended(state, order)
+        update_distribution(g, order, state.ranges)
+        record_generation(restarts, g, batch, order)
+        state.ended = should_stop(restarts, g, batch, order, state.best_of_run)
     else:
-        begin_search(state, batch.genomes[order[0]], state.first_size, state.first_sigma)
+        begin_search(state, batch.genomes[order[0]], restarts.first_size, restarts.first_sigma)
     state.log.sigma, state.log.population = g.sigma, g.size
+
+
+@kernel
+def begin_search(state: CMAState, mean: Array, size: int, sigma: float) -> None:
+    copy_genes(mean, state.distribution.mean)
+    initialise(state.distribution, size, sigma, state.active)
+    forget_search(state.restarts)
+    state.started, state.ended = True, False
+
+
+@kernel
+def _restart(state: CMAState) -> None:
+    size, sigma = next_search(state.restarts, state.rng, len(state.batch.genomes))
+    state.sample(state.rng, state.distribution.mean)
+    begin_search(state, state.distribution.mean, size, sigma)
+    state.log.restarts += 1

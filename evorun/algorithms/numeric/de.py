@@ -1,56 +1,115 @@
-"""Differential evolution (Storn and Price 1997)."""
+"""Differential evolution (Storn and Price 1997), in the variants DE/x/y/bin and DE/x/y/exp.
 
-from typing import Annotated, Literal, Self
+Each member in turn is the target. Mutation adds scaled differences of other members to a base
+vector, crossover mixes that mutant with the target, and selection keeps the result if no worse.
+"""
+
+from collections.abc import Callable
+from typing import Annotated, Literal, NamedTuple, Self
 
 import numpy as np
 from pydantic import Field, model_validator
 
 from evorun.algorithms.bases import BoxState, PopulationMethod
-from evorun.compiled import Array, Word, inline, kernel
+from evorun.algorithms.numeric.de_steps import (
+    add_difference,
+    add_two_differences,
+    binomial_crossover,
+    exponential_crossover,
+    pick_distinct,
+)
+from evorun.compiled import Array, Routine, Struct, kernel
 from evorun.encodings.reals import repair_point
 from evorun.engine.interfaces import GENERATION_END, Task
 from evorun.engine.population import best_member, keep_improvements
-from evorun.engine.random import (
-    WORD_BITS,
-    BernoulliMask,
-    Stream,
-    below,
-    bernoulli_bits,
-    exponential,
-    has_bit,
-    low_bits,
-    shuffle_front,
-)
+from evorun.engine.random import BernoulliMask
 from evorun.settings import Positive, Probability
 
-# Every mutant is a + F (b - c) + F (d - e). These say who plays each part; A to E are random.
-TARGET, BEST, A, B, C, D, E = range(7)
-STRATEGIES = {
-    "rand/1": (A, B, C, A, A),
-    "rand/2": (A, B, C, D, E),
-    "best/1": (BEST, A, B, A, A),
-    "best/2": (BEST, A, B, C, D),
-    "current-to-best/1": (TARGET, A, B, BEST, TARGET),
-    "rand-to-best/1": (A, B, C, BEST, A),
-}
-Donors = tuple[int, int, int, int, int]
 
+class DifferentialMutation(Struct):
+    """What a strategy works on: the members x, the donors' indices r, F, and the mutant v."""
 
-class TrialState(BoxState):
-    coins: BernoulliMask
-
-
-class DEState(TrialState):
-    others: Array
+    members: Array
+    donors: Array
     weight: float
-    crossover_rate: float
+    mutant: Array
+
+
+@kernel
+def rand_1(m: DifferentialMutation, target: int, best: int) -> None:
+    """v = x_r1 + F (x_r2 - x_r3)."""
+    x, r = m.members, m.donors
+    add_difference(m.mutant, x[r[0]], m.weight, x[r[1]], x[r[2]])
+
+
+@kernel
+def rand_2(m: DifferentialMutation, target: int, best: int) -> None:
+    """v = x_r1 + F (x_r2 - x_r3) + F (x_r4 - x_r5)."""
+    x, r = m.members, m.donors
+    add_two_differences(m.mutant, x[r[0]], m.weight, x[r[1]], x[r[2]], x[r[3]], x[r[4]])
+
+
+@kernel
+def best_1(m: DifferentialMutation, target: int, best: int) -> None:
+    """v = x_best + F (x_r1 - x_r2)."""
+    x, r = m.members, m.donors
+    add_difference(m.mutant, x[best], m.weight, x[r[0]], x[r[1]])
+
+
+@kernel
+def best_2(m: DifferentialMutation, target: int, best: int) -> None:
+    """v = x_best + F (x_r1 - x_r2) + F (x_r3 - x_r4)."""
+    x, r = m.members, m.donors
+    add_two_differences(m.mutant, x[best], m.weight, x[r[0]], x[r[1]], x[r[2]], x[r[3]])
+
+
+@kernel
+def current_to_best_1(m: DifferentialMutation, target: int, best: int) -> None:
+    """v = x_i + F (x_best - x_i) + F (x_r1 - x_r2)."""
+    x, r = m.members, m.donors
+    add_two_differences(m.mutant, x[target], m.weight, x[best], x[target], x[r[0]], x[r[1]])
+
+
+@kernel
+def rand_to_best_1(m: DifferentialMutation, target: int, best: int) -> None:
+    """v = x_r1 + F (x_best - x_r1) + F (x_r2 - x_r3)."""
+    x, r = m.members, m.donors
+    add_two_differences(m.mutant, x[r[0]], m.weight, x[best], x[r[0]], x[r[1]], x[r[2]])
+
+
+class Strategy(NamedTuple):
+    """A rule for the mutant, and how many random donors it takes."""
+
+    mutate: Callable[..., None]
+    donors: int
+
+
+STRATEGIES = {
+    "rand/1": Strategy(rand_1, donors=3),
+    "rand/2": Strategy(rand_2, donors=5),
+    "best/1": Strategy(best_1, donors=2),
+    "best/2": Strategy(best_2, donors=4),
+    "current-to-best/1": Strategy(current_to_best_1, donors=2),
+    "rand-to-best/1": Strategy(rand_to_best_1, donors=3),
+}
+
+
+class DEState(BoxState):
+    """The population holds the targets, and the batch their trial vectors."""
+
+    # The indices from which donors are drawn, in the order that the last draw left them.
+    others: Array
+    mutation: DifferentialMutation
+    # (target, best): fill in the mutant, by the chosen strategy.
+    mutate: Routine
     binomial: bool
-    parts: Array
-    # The target, the best, and as many others as the strategy needs.
-    cast: Array
+    crossover_rate: float
+    crossover_mask: BernoulliMask
 
 
 class DifferentialEvolution(PopulationMethod):
+    """Differential evolution with a fixed scale factor F (`weight`) and crossover rate CR."""
+
     strategy: Literal["rand/1", "rand/2", "best/1", "best/2", "current-to-best/1", "rand-to-best/1"]
     crossover: Literal["binomial", "exponential"]
     weight: Annotated[Positive, Field(le=2)]
@@ -58,82 +117,47 @@ class DifferentialEvolution(PopulationMethod):
 
     @model_validator(mode="after")
     def _have_enough_donors(self) -> Self:
-        if self.population < (least := max(STRATEGIES[self.strategy])):
+        if self.population < (least := STRATEGIES[self.strategy].donors + 1):
             raise ValueError(f"algorithm.population must be at least {least} for {self.strategy}")
         return self
 
     def init(self, task: Task) -> DEState:
-        parts = np.array(STRATEGIES[self.strategy])
-        return DEState(
-            **self.box_fields(task),
-            coins=BernoulliMask(),
-            others=np.arange(self.population - 1),
+        base, strategy = self.box_state(task), STRATEGIES[self.strategy]
+        mutation = DifferentialMutation(
+            members=base.population.genomes,
+            # Unsigned, which spares each use the test for a negative index.
+            donors=np.zeros(strategy.donors, np.uint64),
             weight=self.weight,
-            crossover_rate=self.crossover_rate,
+            mutant=task.space.row(),
+        )
+        return DEState.extending(
+            base,
+            others=np.arange(self.population - 1),
+            mutation=mutation,
+            mutate=Routine(strategy.mutate, mutation).link(0, 0),
             binomial=self.crossover == "binomial",
-            parts=parts,
-            cast=np.zeros(parts.max() + 1, np.int64),
+            crossover_rate=self.crossover_rate,
+            crossover_mask=BernoulliMask(),
         )
 
     @staticmethod
     @kernel
     def ask(state: DEState) -> None:
-        size, cast, parts = state.population.size, state.cast, state.parts
-        cast[BEST] = best_member(state.population)
-        for target in range(size):
-            cast[TARGET] = target
-            pick_others(state.rng, state.others, target, cast[A:])
-            donors = cast[parts[0]], cast[parts[1]], cast[parts[2]], cast[parts[3]], cast[parts[4]]
-            build_trial(state, target, donors, state.weight, state.crossover_rate, state.binomial)
+        rng, rate, mutant = state.rng, state.crossover_rate, state.mutation.mutant
+        best = best_member(state.population)
+        for member in range(state.population.size):
+            target, trial = state.population.genomes[member], state.batch.genomes[member]
+            pick_distinct(rng, state.others, member, state.mutation.donors)
+            state.mutate(member, best)
+            if state.binomial:
+                binomial_crossover(rng, state.crossover_mask, rate, target, mutant, trial)
+            else:
+                exponential_crossover(rng, rate, target, mutant, trial)
+            repair_point(state.box, trial, target)
 
     @staticmethod
     @kernel
     def tell(state: DEState) -> int:
+        """Selection: each trial replaces its target, unless it is worse."""
         keep_improvements(state.batch, state.population)
         return GENERATION_END
-
-
-@inline
-def pick_others(rng: Stream, others: Array, target: int, picks: Array) -> None:
-    """Distinct members, none of them the target. `others` holds 0 to size - 2 in any order."""
-    shuffle_front(rng, others, len(picks))
-    for place in range(len(picks)):
-        picks[place] = others[place] + (others[place] >= target)
-
-
-@inline
-def _span_mask(start: int, first: int, stop: int) -> Word:
-    """The genes from `first` up to `stop`, in the word that begins at gene `start`."""
-    low, high = max(first - start, 0), min(stop - start, WORD_BITS)
-    return low_bits(high - low) << Word(low) if low < high else Word(0)
-
-
-@inline
-def build_trial(
-    state: TrialState, target: int, donors: Donors, weight: float, rate: float, binomial: bool
-) -> None:
-    """Cross the target with the mutant, which gives one gene for certain.
-
-    Binomial crossover takes each other gene with probability `rate`. Exponential crossover goes on
-    from the certain gene, round the end, for as long as such draws succeed.
-    """
-    rng, genomes, trial = state.rng, state.population.genomes, state.batch.genomes[target]
-    (a, b, c, d, e), length = donors, len(trial)
-    first = below(rng, length)
-    stop = first + 1
-    if not binomial:
-        stop += int(min(length - 1.0, exponential(rng) / abs(np.log(rate))))
-    for start in range(0, length, WORD_BITS):
-        width = min(WORD_BITS, length - start)
-        mutated = _span_mask(start, first, stop)
-        mutated |= (
-            bernoulli_bits(rng, state.coins, rate, width)
-            if binomial
-            else _span_mask(start, 0, stop - length)
-        )
-        for place in range(width):
-            gene = Word(start + place)
-            step = (genomes[b, gene] - genomes[c, gene]) + (genomes[d, gene] - genomes[e, gene])
-            mutant, own = genomes[a, gene] + weight * step, genomes[target, gene]
-            trial[gene] = mutant if has_bit(mutated, place) else own
-    repair_point(state.box, trial, genomes[target])

@@ -12,7 +12,7 @@ from evorun.algorithms.numeric.self_adaptation import (
     admit_in_order,
     fill_pool,
 )
-from evorun.compiled import Array, kernel
+from evorun.compiled import Array, Scratch, kernel
 from evorun.encodings.reals import repair_point
 from evorun.engine.interfaces import GENERATION_END, Task
 from evorun.engine.ordering import rank_keys
@@ -22,18 +22,22 @@ from evorun.settings import Count
 
 
 class EPState(AdaptiveState):
+    """Self-adaptive members, with the settings of their mutation and tournament."""
+
     cauchy: bool
     opponents: int
-    losses: Array
+    losses: Scratch[Array]
 
 
 class EvolutionaryProgramming(SelfAdaptive):
+    """One mutated offspring for each parent, and survival by a stochastic tournament."""
+
     mutation: Literal["gaussian", "cauchy"]
     opponents: Annotated[Count, Field(le=10_000)]
 
     def init(self, task: Task) -> EPState:
-        return EPState(
-            **self.adaptive_fields(task, step_per_gene=True),
+        return EPState.extending(
+            self.adaptive_state(task, step_per_gene=True),
             cauchy=self.mutation == "cauchy",
             opponents=self.opponents,
             losses=np.zeros(2 * self.population, np.int64),

@@ -13,7 +13,7 @@ from evorun.algorithms.numeric.self_adaptation import (
     fill_pool,
     scale_steps,
 )
-from evorun.compiled import Array, inline, kernel
+from evorun.compiled import Array, Scratch, inline, kernel
 from evorun.encodings.reals import repair_point
 from evorun.engine.interfaces import GENERATION_END, MID_GENERATION, Space, Task
 from evorun.engine.population import copy_genes, is_better, rank_members
@@ -21,23 +21,27 @@ from evorun.engine.random import below, fill_normal, shuffle_front
 from evorun.errors import InputError
 from evorun.settings import PopulationSize
 
-# A lone child makes too small a generation to log.
+# A single offspring makes too small a generation to log.
 LONE_CHILD_BLOCK = 100
 
 
 class ESState(AdaptiveState):
+    """Self-adaptive parents and offspring, with the settings of the strategy."""
+
     children: int
     mixing: int
     plus: bool
     intermediate: bool
     one_fifth: bool
     mates: Array
-    centre: Array
+    centre: Scratch[Array]
     block: int
     batches: int = 0
 
 
 class EvolutionStrategy(SelfAdaptive):
+    """The (μ, λ) and (μ + λ) strategies, with self-adaptation or the one-fifth rule."""
+
     parents: PopulationSize | None
     mixing: PopulationSize | None
     selection: Literal["comma", "plus"] | None
@@ -70,8 +74,8 @@ class EvolutionStrategy(SelfAdaptive):
         return max(self.population, self.members)
 
     def init(self, task: Task) -> ESState:
-        return ESState(
-            **self.adaptive_fields(task, self.step_control == "step_per_gene"),
+        return ESState.extending(
+            self.adaptive_state(task, self.step_control == "step_per_gene"),
             children=self.population,
             mixing=self.mixing or 1,
             plus=self.selection == "plus",
@@ -115,12 +119,12 @@ class EvolutionStrategy(SelfAdaptive):
             successes = 0
             for child in range(batch.size):
                 successes += not is_better(parents, 0, batch, child)
-            exponent = (successes / batch.size - 0.2) / math.sqrt(len(state.centre) + 1)
+            exponent = (successes / batch.size - 0.2) / math.sqrt(batch.genomes.shape[1] + 1)
         fill_pool(state, state.plus)
         rank_members(state.pool, state.order, False)
         admit_in_order(state)
         for parent in range(parents.size if exponent else 0):
-            scale_steps(state, state.steps[parent], exponent, state.centre)
+            scale_steps(state, state.steps[parent], exponent)
         state.batches = (state.batches + 1) % state.block
         return MID_GENERATION if state.batches else GENERATION_END
 

@@ -1,1 +1,1 @@
-"""Methods modelled on animals that search together."""
+"""Swarm intelligence: particle swarms, bee colonies and their relatives."""

@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import Field
 
 from evorun.algorithms.bases import BoxState, PopulationMethod
-from evorun.compiled import Array, Routine, State, Word, inline, kernel
+from evorun.compiled import Array, Routine, Scratch, State, Word, inline, kernel
 from evorun.encodings.reals import repair_point, repaired
 from evorun.engine.interfaces import GENERATION_END, MID_GENERATION, Space, Task
 from evorun.engine.population import (
@@ -27,8 +27,8 @@ from evorun.settings import Count, PopulationSize, Real
 STARTING, EMPLOYED, ONLOOKING, SCOUTING = range(4)
 
 
-class Phases(State):
-    """Sources that each phase of the cycle improved, or replaced."""
+class ColonyLog(State):
+    """The log row: the food sources that each phase of the cycle improved, or replaced."""
 
     employed: int = 0
     onlookers: int = 0
@@ -36,6 +36,8 @@ class Phases(State):
 
 
 class ColonyState(BoxState):
+    """The food sources, and the phase that the cycle has reached."""
+
     sample: Routine
     limit: int
     # NaN for Karaboga's random step on one coordinate.
@@ -47,11 +49,13 @@ class ColonyState(BoxState):
     awaited: Array
     # The one gene in which each row differs from its source.
     changed: Array
-    shares: Array
-    log: Phases
+    fitnesses: Scratch[Array]
+    log: ColonyLog
 
 
 class BeeColony(PopulationMethod):
+    """The artificial bee colony algorithm, ABC."""
+
     population: Annotated[PopulationSize, Field(ge=2)]
     limit: Count | None
     fixed_step: Real | None
@@ -64,8 +68,8 @@ class BeeColony(PopulationMethod):
         return 2 * self.population
 
     def init(self, task: Task) -> ColonyState:
-        return ColonyState(
-            **self.box_fields(task),
+        return ColonyState.extending(
+            self.box_state(task),
             sample=task.sampler(),
             limit=self.limit or 1,
             fixed_step=np.nan if self.fixed_step is None else self.fixed_step,
@@ -73,8 +77,8 @@ class BeeColony(PopulationMethod):
             sources=np.zeros(self.population, np.int64),
             awaited=np.zeros(self.population, np.int64),
             changed=np.zeros(self.population, Word),
-            shares=np.zeros(self.population),
-            log=Phases(),
+            fitnesses=np.zeros(self.population),
+            log=ColonyLog(),
         )
 
     @staticmethod
@@ -96,11 +100,11 @@ class BeeColony(PopulationMethod):
             copy_member(batch, 0, state.population, state.sources[0])
             state.failures[state.sources[0]], log.scouts = 0, 1
         elif state.phase == EMPLOYED:
-            log.employed, log.onlookers, log.scouts = _harvest(state), 0, 0
+            log.employed, log.onlookers, log.scouts = _select_greedily(state), 0, 0
             _recruit_onlookers(state)
             return MID_GENERATION
         else:
-            log.onlookers += _harvest(state)
+            log.onlookers += _select_greedily(state)
             if _send_waiting_bees(state) or _send_scout(state):
                 return MID_GENERATION
         state.phase, batch.size = EMPLOYED, state.population.size
@@ -108,7 +112,7 @@ class BeeColony(PopulationMethod):
             state.sources[source] = source
         return GENERATION_END
 
-    def logged(self, state: ColonyState) -> Phases:
+    def logged(self, state: ColonyState) -> ColonyLog:
         return state.log
 
 
@@ -135,7 +139,7 @@ def visit(state: ColonyState, row: int) -> None:
 
 
 @inline
-def _harvest(state: ColonyState) -> int:
+def _select_greedily(state: ColonyState) -> int:
     batch, sources, improved = state.batch, state.population, 0
     for row in range(batch.size):
         source, gene = Word(state.sources[row]), state.changed[row]
@@ -152,19 +156,19 @@ def _harvest(state: ColonyState) -> int:
 
 
 @kernel
-def weigh_sources(sources: Population, shares: Array) -> None:
+def measure_fitness(sources: Population, fitnesses: Array) -> None:
     """Karaboga's fitness of a cost f: 1 / (1 + f), or 1 + |f| below 0. Feasible ones first."""
     least = sources.violations.min()
-    for source in range(len(shares)):
+    for source in range(len(fitnesses)):
         cost = min(1e300, max(-1e300, sources.costs[source, 0]))
         fitness = 1.0 / (1.0 + cost) if cost >= 0 else 1.0 - cost
-        shares[source] = fitness * (sources.violations[source] == least)
+        fitnesses[source] = fitness * (sources.violations[source] == least)
 
 
 @inline
 def _recruit_onlookers(state: ColonyState) -> None:
-    weigh_sources(state.population, state.shares)
-    spin(state.rng, state.shares, state.sources)
+    measure_fitness(state.population, state.fitnesses)
+    spin(state.rng, state.fitnesses, state.sources)
     for bee in range(len(state.sources)):
         state.awaited[Word(state.sources[bee])] += 1
     for source in range(len(state.sources)):

@@ -15,13 +15,17 @@ from evorun.errors import InputError
 from evorun.settings import Count, PopulationSize, Positive, Whole
 
 
-class Patches(State):
+class BeesLog(State):
+    """The log row: the number of sites, the best one's patch width, and the sites abandoned."""
+
     sites: int
     patch: float = np.nan
     abandoned: int = 0
 
 
 class BeesState(BoxState):
+    """The scouts' positions, each with the patch that is searched round it."""
+
     sample: Routine
     # By rank: the bees that go to a site. A member with none is a scout.
     recruits: Array
@@ -30,12 +34,14 @@ class BeesState(BoxState):
     patience: int
     # For each member.
     patches: Array
-    idle_cycles: Array
+    stagnant_cycles: Array
     order: Array
-    log: Patches
+    log: BeesLog
 
 
 class Bees(PopulationMethod):
+    """The bees algorithm: local sampling round the best sites, and random scouts."""
+
     sites: PopulationSize | None
     elite_sites: Whole | None
     elite_recruits: Annotated[Count, Field(le=10_000)]
@@ -64,17 +70,17 @@ class Bees(PopulationMethod):
         return int(self._recruits_by_rank().clip(1).sum())
 
     def init(self, task: Task) -> BeesState:
-        return BeesState(
-            **self.box_fields(task),
+        return BeesState.extending(
+            self.box_state(task),
             sample=task.sampler(),
             recruits=self._recruits_by_rank(),
             first_patch=self.patch,
             shrink=self.shrink,
             patience=self.patience,
             patches=np.full(self.population, self.patch),
-            idle_cycles=np.zeros(self.population, np.int64),
+            stagnant_cycles=np.zeros(self.population, np.int64),
             order=np.zeros(self.population, np.int64),
-            log=Patches(sites=self.sites or 1),
+            log=BeesLog(sites=self.sites or 1),
         )
 
     @staticmethod
@@ -106,26 +112,26 @@ class Bees(PopulationMethod):
             if _is_scout(state, rank):
                 state.log.abandoned += state.recruits[rank] > 0
                 copy_member(batch, row, sites, site)
-                state.patches[site], state.idle_cycles[site] = state.first_patch, 0
+                state.patches[site], state.stagnant_cycles[site] = state.first_patch, 0
                 row += 1
                 continue
-            state.idle_cycles[site] += 1
+            state.stagnant_cycles[site] += 1
             for _ in range(state.recruits[rank]):
                 if is_better(batch, row, sites, site):
                     copy_member(batch, row, sites, site)
-                    state.idle_cycles[site] = 0
+                    state.stagnant_cycles[site] = 0
                 row += 1
-            state.patches[site] *= state.shrink if state.idle_cycles[site] else 1.0
+            state.patches[site] *= state.shrink if state.stagnant_cycles[site] else 1.0
         state.log.patch = state.patches[state.order[0]]
         return GENERATION_END
 
-    def logged(self, state: BeesState) -> Patches:
+    def logged(self, state: BeesState) -> BeesLog:
         return state.log
 
 
 @inline
 def _is_scout(state: BeesState, rank: int) -> bool:
-    exhausted = state.idle_cycles[state.order[rank]] >= state.patience
+    exhausted = state.stagnant_cycles[state.order[rank]] >= state.patience
     return bool(state.recruits[rank] == 0 or exhausted)
 
 

@@ -1,8 +1,8 @@
 """Cuckoo search (Yang and Deb 2009).
 
 A flight goes in a uniformly random direction, for a Lévy (Mantegna 1994) or normal distance. Its
-egg takes the place of the worst in a random nest, if it is better. The worst eggs are then found
-out, and laid afresh at random.
+egg takes the place of the worst in a random nest, if it is better. The worst eggs are then
+discovered and abandoned, and random ones replace them.
 """
 
 import math
@@ -12,7 +12,7 @@ import numpy as np
 from pydantic import Field
 
 from evorun.algorithms.bases import BoxState, PopulationMethod, geometric_between
-from evorun.compiled import Array, Routine, State, inline, kernel
+from evorun.compiled import Array, Routine, Scratch, State, inline, kernel
 from evorun.encodings.reals import repair_point
 from evorun.engine.interfaces import GENERATION_END, MID_GENERATION, Task
 from evorun.engine.population import (
@@ -26,11 +26,15 @@ from evorun.engine.random import below, fill_normal, normal
 from evorun.settings import Count, Positive, Probability, Real
 
 
-class Flights(State):
+class CuckooLog(State):
+    """The log row: the current scale of a flight."""
+
     step: float
 
 
 class CuckooState(BoxState):
+    """The eggs, nest by nest, and the schedule of the flights' scale."""
+
     sample: Routine
     eggs: int
     # 0 for Brownian flights.
@@ -40,9 +44,9 @@ class CuckooState(BoxState):
     final_step: float
     horizon: int
     spent: int = 0
-    discovered: Array
-    relaying: bool = False
-    log: Flights
+    discovered: Scratch[Array]
+    abandoning: bool = False
+    log: CuckooLog
 
 
 def mantegna_scale(beta: float) -> float:
@@ -51,6 +55,8 @@ def mantegna_scale(beta: float) -> float:
 
 
 class CuckooSearch(PopulationMethod):
+    """Cuckoo search, with Lévy or Brownian flights."""
+
     eggs: Annotated[Count, Field(le=1000)]
     flight: Literal["levy", "brownian"]
     levy_exponent: Annotated[Real, Field(ge=0.3, lt=2)]
@@ -68,8 +74,8 @@ class CuckooSearch(PopulationMethod):
 
     def init(self, task: Task) -> CuckooState:
         assert self.horizon is not None
-        return CuckooState(
-            **self.box_fields(task),
+        return CuckooState.extending(
+            self.box_state(task),
             sample=task.sampler(),
             eggs=self.eggs,
             levy_exponent=self.levy_exponent if self.flight == "levy" else 0.0,
@@ -78,14 +84,14 @@ class CuckooSearch(PopulationMethod):
             final_step=self.final_step,
             horizon=self.horizon,
             discovered=np.zeros(self.generation_size - self.starting_size, np.int64),
-            log=Flights(step=self.step),
+            log=CuckooLog(step=self.step),
         )
 
     @staticmethod
     @kernel
     def ask(state: CuckooState) -> None:
         eggs, batch = state.population, state.batch
-        if state.relaying:
+        if state.abandoning:
             batch.size = len(state.discovered)
             draw_members(state.sample, state.rng, batch, 0)
         elif eggs.size:
@@ -101,20 +107,20 @@ class CuckooSearch(PopulationMethod):
         state.spent += batch.size
         if eggs.size == 0:
             copy_population(batch, eggs)
-        elif state.relaying:
+        elif state.abandoning:
             rank_members(eggs, state.discovered, True)
             for row in range(batch.size):
                 copy_member(batch, row, eggs, state.discovered[row])
-            state.relaying = False
+            state.abandoning = False
         else:
             for row in range(batch.size):
                 lay(state, row, below(state.rng, eggs.size // state.eggs))
-            state.relaying = len(state.discovered) > 0
+            state.abandoning = len(state.discovered) > 0
         share = state.spent / state.horizon
         state.log.step = geometric_between(state.first_step, state.final_step, share)
-        return MID_GENERATION if state.relaying else GENERATION_END
+        return MID_GENERATION if state.abandoning else GENERATION_END
 
-    def logged(self, state: CuckooState) -> Flights:
+    def logged(self, state: CuckooState) -> CuckooLog:
         return state.log
 
 

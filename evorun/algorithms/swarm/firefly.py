@@ -3,7 +3,7 @@
 import math
 
 from evorun.algorithms.bases import BoxState, PopulationMethod, geometric_between
-from evorun.compiled import Array, State, kernel, summing_kernel
+from evorun.compiled import Array, Scratch, State, kernel, summing_kernel
 from evorun.encodings.reals import reals_of, repair_point
 from evorun.engine.interfaces import GENERATION_END, Task
 from evorun.engine.population import copy_genes, copy_population, is_better
@@ -11,11 +11,15 @@ from evorun.engine.random import fill_uniform
 from evorun.settings import NonNegative, Positive
 
 
-class Glow(State):
+class FireflyLog(State):
+    """The log row: the current size of the random step, the paper's alpha."""
+
     randomness: float
 
 
 class FireflyState(BoxState):
+    """The fireflies, and the schedule of their random step."""
+
     ranges: Array
     attraction: float
     absorption: float
@@ -23,11 +27,13 @@ class FireflyState(BoxState):
     final_randomness: float
     horizon: int
     spent: int = 0
-    draws: Array
-    log: Glow
+    draws: Scratch[Array]
+    log: FireflyLog
 
 
 class Firefly(PopulationMethod):
+    """The firefly algorithm, with a random step that shrinks over the horizon."""
+
     attraction: NonNegative
     absorption: NonNegative
     randomness: Positive
@@ -35,8 +41,8 @@ class Firefly(PopulationMethod):
 
     def init(self, task: Task) -> FireflyState:
         assert self.horizon is not None
-        return FireflyState(
-            **self.box_fields(task),
+        return FireflyState.extending(
+            self.box_state(task),
             ranges=reals_of(task.space).ranges,
             attraction=self.attraction,
             absorption=self.absorption,
@@ -44,7 +50,7 @@ class Firefly(PopulationMethod):
             final_randomness=self.final_randomness,
             horizon=self.horizon,
             draws=task.space.row(),
-            log=Glow(randomness=self.randomness),
+            log=FireflyLog(randomness=self.randomness),
         )
 
     @staticmethod
@@ -74,18 +80,18 @@ class Firefly(PopulationMethod):
         )
         return GENERATION_END
 
-    def logged(self, state: FireflyState) -> Glow:
+    def logged(self, state: FireflyState) -> FireflyLog:
         return state.log
 
 
 @summing_kernel
-def fly_towards(state: FireflyState, point: Array, light: Array) -> None:
+def fly_towards(state: FireflyState, point: Array, brighter: Array) -> None:
     """r² is the mean squared gap as a share of each range, so that it runs from 0 to 1."""
     squares = 0.0
     for gene in range(len(point)):
-        squares += ((light[gene] - point[gene]) / state.ranges[gene]) ** 2
+        squares += ((brighter[gene] - point[gene]) / state.ranges[gene]) ** 2
     pull = state.attraction * math.exp(-state.absorption * squares / len(point))
     randomness = state.log.randomness
     for gene in range(len(point)):
         jitter = randomness * (state.draws[gene] - 0.5) * state.ranges[gene]
-        point[gene] += pull * (light[gene] - point[gene]) + jitter
+        point[gene] += pull * (brighter[gene] - point[gene]) + jitter

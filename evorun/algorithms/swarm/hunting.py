@@ -1,7 +1,7 @@
 """Hunting search (Oftadeh, Mahjoob and Shariatpanahi 2010).
 
-In each generation the hunters close in on the leader, and then correct their places by each
-other's. After every epoch all but the leader regroup round it, each time more tightly.
+In each generation the hunters move towards the leader, and then correct their positions by each
+other's. After every epoch all but the leader reorganise round it, each time more tightly.
 """
 
 import math
@@ -14,15 +14,19 @@ from evorun.engine.population import best_member, copy_member, keep_improvements
 from evorun.engine.random import below, fill_uniform
 from evorun.settings import Count, NonNegative, Positive, Probability
 
-STARTING, CLOSING_IN, CORRECTING, REGROUPING = range(4)
+STARTING, APPROACHING, CORRECTING, REORGANISING = range(4)
 
 
-class Hunt(State):
+class HuntingLog(State):
+    """The log row: the radius of a position correction, and the reorganisations so far."""
+
     radius: float
     reorganisations: int = 0
 
 
 class HuntingState(BoxState):
+    """The hunters, and the phase that the generation has reached."""
+
     max_move: float
     group_rate: float
     first_radius: float
@@ -34,10 +38,12 @@ class HuntingState(BoxState):
     spent: int = 0
     rounds: int = 0
     phase: int = STARTING
-    log: Hunt
+    log: HuntingLog
 
 
 class HuntingSearch(PopulationMethod):
+    """Hunting search, with a correction radius that shrinks over the horizon."""
+
     max_move: Positive
     group_rate: Probability
     radius: Positive
@@ -52,8 +58,8 @@ class HuntingSearch(PopulationMethod):
 
     def init(self, task: Task) -> HuntingState:
         assert self.horizon is not None
-        return HuntingState(
-            **self.box_fields(task),
+        return HuntingState.extending(
+            self.box_state(task),
             max_move=self.max_move,
             group_rate=self.group_rate,
             first_radius=self.radius,
@@ -62,7 +68,7 @@ class HuntingSearch(PopulationMethod):
             regroup_radius=self.regroup_radius,
             regroup_decay=self.regroup_decay,
             horizon=self.horizon,
-            log=Hunt(radius=self.radius),
+            log=HuntingLog(radius=self.radius),
         )
 
     @staticmethod
@@ -81,25 +87,25 @@ class HuntingSearch(PopulationMethod):
     def tell(state: HuntingState) -> int:
         hunters, phase = state.population, state.phase
         state.spent += state.batch.size
-        if phase == REGROUPING:
+        if phase == REORGANISING:
             leader = best_member(hunters)
             for hunter in range(hunters.size):
                 if hunter != leader:
                     copy_member(state.batch, hunter, hunters, hunter)
             state.log.reorganisations += 1
         keep_improvements(state.batch, hunters)
-        if phase == CLOSING_IN:
+        if phase == APPROACHING:
             state.phase = CORRECTING
             return MID_GENERATION
         state.rounds += phase == CORRECTING
         if phase == CORRECTING and state.rounds % state.epoch == 0:
-            state.phase = REGROUPING
+            state.phase = REORGANISING
             return MID_GENERATION
-        state.phase, share = CLOSING_IN, state.spent / state.horizon
+        state.phase, share = APPROACHING, state.spent / state.horizon
         state.log.radius = geometric_between(state.first_radius, state.final_radius, share)
         return GENERATION_END
 
-    def logged(self, state: HuntingState) -> Hunt:
+    def logged(self, state: HuntingState) -> HuntingLog:
         return state.log
 
 
@@ -110,9 +116,9 @@ def move(state: HuntingState, own: Array, leader: Array, point: Array) -> None:
     spread = state.regroup_radius * math.exp(-state.regroup_decay * state.log.reorganisations)
     for gene in range(len(point)):
         draw, span = point[gene], box.high[gene] - box.low[gene]
-        if state.phase == CLOSING_IN:
+        if state.phase == APPROACHING:
             point[gene] = own[gene] + draw * state.max_move * (leader[gene] - own[gene])
-        elif state.phase == REGROUPING:
+        elif state.phase == REORGANISING:
             point[gene] = leader[gene] + (2 * draw - 1) * spread * span
         elif draw < rate:
             point[gene] = hunters.genomes[below(state.rng, hunters.size), gene]

@@ -26,6 +26,8 @@ def _cross(data: _Blending, rng: Stream, family: Array) -> None:
 
 
 class Blend(Crossover):
+    """BLX-alpha crossover of real vectors."""
+
     alpha: NonNegative
 
     def routine(self, space: Space) -> Routine:

@@ -1,4 +1,4 @@
-"""Crossovers that cut all parents at the same places and deal out the pieces."""
+"""Crossovers that cut all parents at the same places and exchange the pieces."""
 
 from typing import Annotated
 
@@ -43,7 +43,7 @@ def _swap_genes(first: Array, second: Array) -> None:
 
 
 @kernel
-def deal_pieces(family: Array, cuts: Array) -> None:
+def exchange_pieces(family: Array, cuts: Array) -> None:
     """Child k takes piece j from parent k + j, counting round the family."""
     size = len(family)
     for piece in range(1, len(cuts) + 1):
@@ -61,7 +61,7 @@ def deal_pieces(family: Array, cuts: Array) -> None:
 @kernel
 def _cross(data: _Cuts, rng: Stream, family: Array) -> None:
     _draw_cuts(data, rng)
-    deal_pieces(family, data.cuts)
+    exchange_pieces(family, data.cuts)
 
 
 class _CutPoints(Crossover):
@@ -76,7 +76,7 @@ class _CutPoints(Crossover):
 
 
 class OnePoint(_CutPoints):
-    """Holland (1975)."""
+    """One-point crossover (Holland 1975): the parents swap all that follows one cut."""
 
     @property
     def cut_count(self) -> int:
@@ -88,7 +88,7 @@ class OnePoint(_CutPoints):
 
 
 class NPoint(_CutPoints):
-    """De Jong (1975): the parents swap every second piece."""
+    """N-point crossover (De Jong 1975): the parents swap every second piece."""
 
     points: Annotated[GeneCount, Field(le=1000)]
 
@@ -98,7 +98,7 @@ class NPoint(_CutPoints):
 
 
 class Diagonal(_CutPoints):
-    """Eiben, van Kemenade and Kok (1995): n parents, n - 1 cuts, a piece from each to each."""
+    """Diagonal crossover of n parents at n - 1 cuts (Eiben, van Kemenade and Kok 1995)."""
 
     parents: Annotated[GeneCount, Field(ge=2, le=1000)]
 

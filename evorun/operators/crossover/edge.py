@@ -63,6 +63,8 @@ def _cross(edges: _EdgeMap, rng: Stream, family: Array) -> None:
 
 
 class EdgeRecombination(Crossover):
+    """Edge recombination crossover, ERX, which preserves adjacency in a permutation."""
+
     def routine(self, space: Space) -> Routine:
         edges = _EdgeMap(
             neighbours=np.zeros((space.length, MAX_NEIGHBOURS), space.dtype),

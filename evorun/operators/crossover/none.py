@@ -14,6 +14,8 @@ def _leave(_: Struct, rng: Stream, family: Array) -> None:
 
 
 class NoCrossover(Crossover):
+    """Leaves the parents as they are."""
+
     @property
     def fits_schema_theorem(self) -> bool:
         return True

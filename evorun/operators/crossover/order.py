@@ -13,7 +13,7 @@ from evorun.engine.random import Stream, distinct_pair
 from evorun.operators.roles import Crossover
 
 
-class Workspace(Struct):
+class _Buffers(Struct):
     cuts: Array
     missing: Array
     # One spare place in each row takes the write that follows the last missing item.
@@ -22,41 +22,43 @@ class Workspace(Struct):
 
 @inline
 def _collect(
-    work: Workspace, keeper: Array, donor: Array, start: int, stop: int, to: Array
+    buffers: _Buffers, keeper: Array, donor: Array, start: int, stop: int, to: Array
 ) -> None:
-    work.missing.fill(1)
+    buffers.missing.fill(1)
     for item in keeper[start:stop]:
-        work.missing[np.uint32(item)] = 0
+        buffers.missing[np.uint32(item)] = 0
     found = np.uint64(0)
     for part in (donor[stop:], donor[:stop]):
         for item in part:
             to[found] = item
-            found += work.missing[np.uint32(item)]
+            found += buffers.missing[np.uint32(item)]
 
 
 @inline
-def cross_segment(work: Workspace, family: Array, start: int, stop: int) -> None:
+def cross_segment(buffers: _Buffers, family: Array, start: int, stop: int) -> None:
     for child in range(2):
-        _collect(work, family[child], family[1 - child], start, stop, work.fillers[child])
+        _collect(buffers, family[child], family[1 - child], start, stop, buffers.fillers[child])
     tail = family.shape[1] - stop
     for child in range(2):
-        copy_genes(work.fillers[child], family[child, stop:])
-        copy_genes(work.fillers[child, tail:], family[child, :start])
+        copy_genes(buffers.fillers[child], family[child, stop:])
+        copy_genes(buffers.fillers[child, tail:], family[child, :start])
 
 
 @kernel
-def _cross(work: Workspace, rng: Stream, family: Array) -> None:
+def _cross(buffers: _Buffers, rng: Stream, family: Array) -> None:
     start, stop = distinct_pair(rng, family.shape[1] + 1)
-    work.cuts[0], work.cuts[1] = start, stop
-    cross_segment(work, family, start, stop)
+    buffers.cuts[0], buffers.cuts[1] = start, stop
+    cross_segment(buffers, family, start, stop)
 
 
 class Order(Crossover):
+    """Order crossover, OX, which preserves relative order in a permutation."""
+
     def routine(self, space: Space) -> Routine:
         fillers = np.zeros((2, space.length + 1), space.dtype)
         return Routine(
             _cross,
-            Workspace(
+            _Buffers(
                 cuts=np.zeros(2, np.int64),
                 missing=np.zeros(space.length, np.uint8),
                 fillers=fillers,

@@ -12,7 +12,7 @@ from evorun.engine.random import Stream, distinct_pair
 from evorun.operators.roles import Crossover
 
 
-class _Workspace(Struct):
+class _Buffers(Struct):
     cuts: Array
     places: Array
     first_parent: Array
@@ -30,19 +30,21 @@ def _take_segment(places: Array, child: Array, donor: Array, start: int, stop: i
 
 
 @inline
-def exchange_segment(work: _Workspace, family: Array, start: int, stop: int) -> None:
-    copy_genes(family[0], work.first_parent)
-    _take_segment(work.places, family[0], family[1], start, stop)
-    _take_segment(work.places, family[1], work.first_parent, start, stop)
+def exchange_segment(buffers: _Buffers, family: Array, start: int, stop: int) -> None:
+    copy_genes(family[0], buffers.first_parent)
+    _take_segment(buffers.places, family[0], family[1], start, stop)
+    _take_segment(buffers.places, family[1], buffers.first_parent, start, stop)
 
 
 @kernel
-def _cross(work: _Workspace, rng: Stream, family: Array) -> None:
-    work.cuts[0], work.cuts[1] = distinct_pair(rng, family.shape[1] + 1)
-    exchange_segment(work, family, work.cuts[0], work.cuts[1])
+def _cross(buffers: _Buffers, rng: Stream, family: Array) -> None:
+    buffers.cuts[0], buffers.cuts[1] = distinct_pair(rng, family.shape[1] + 1)
+    exchange_segment(buffers, family, buffers.cuts[0], buffers.cuts[1])
 
 
 class PartiallyMapped(Crossover):
+    """Partially mapped crossover, PMX, which preserves positions in a permutation."""
+
     def routine(self, space: Space) -> Routine:
         cuts = np.zeros(2, np.int64)
-        return Routine(_cross, _Workspace(cuts=cuts, places=space.row(), first_parent=space.row()))
+        return Routine(_cross, _Buffers(cuts=cuts, places=space.row(), first_parent=space.row()))

@@ -17,7 +17,7 @@ from evorun.operators.roles import Crossover
 from evorun.settings import NonNegative
 
 
-class _Spreading(State):
+class _SpreadFactors(State):
     box: Box
     exponent: float
     # Drawn ahead in bulk, where the powers vectorise. The sign says which child gets which value.
@@ -33,7 +33,7 @@ def spread_factor(draw: float, exponent: float) -> float:
 
 
 @kernel
-def _refill(data: _Spreading, rng: Stream) -> None:
+def _refill(data: _SpreadFactors, rng: Stream) -> None:
     spreads, exponent = data.spreads, data.exponent
     fill_uniform(rng, spreads)
     for place in range(len(spreads)):
@@ -43,7 +43,7 @@ def _refill(data: _Spreading, rng: Stream) -> None:
 
 
 @kernel
-def _cross(data: _Spreading, rng: Stream, family: Array) -> None:
+def _cross(data: _SpreadFactors, rng: Stream, family: Array) -> None:
     length, box = family.shape[1], data.box
     for start in range(0, length, WORD_BITS):
         if data.left < WORD_BITS:
@@ -56,7 +56,7 @@ def _cross(data: _Spreading, rng: Stream, family: Array) -> None:
             half_gap = 0.5 * (family[1, gene] - family[0, gene])
             middle, reach = family[0, gene] + half_gap, half_gap * data.spreads[Word(left)]
             first, second = middle - reach, middle + reach
-            # Strays are rare, and this loop is not vectorised, so a branch is the cheaper way.
+            # Few genes leave the box, and this loop is not vectorised, so a branch is cheaper.
             if middle - abs(reach) < box.low[gene] or middle + abs(reach) > box.high[gene]:
                 first = repaired(box, gene, first, middle)
                 second = repaired(box, gene, second, middle)
@@ -65,10 +65,12 @@ def _cross(data: _Spreading, rng: Stream, family: Array) -> None:
 
 
 class SimulatedBinary(Crossover):
+    """Simulated binary crossover, SBX, with the distribution index η_c."""
+
     distribution_index: NonNegative
 
     def routine(self, space: Space) -> Routine:
         assert isinstance(space, Reals)
         exponent = 1 / (self.distribution_index + 1)
         spreads = np.zeros(4 * POOL_SIZE)
-        return Routine(_cross, _Spreading(box=space.box, exponent=exponent, spreads=spreads))
+        return Routine(_cross, _SpreadFactors(box=space.box, exponent=exponent, spreads=spreads))

@@ -17,5 +17,7 @@ def _cross(_: Struct, rng: Stream, family: Array) -> None:
 
 
 class Uniform(Crossover):
+    """Exchanges each gene between two parents independently."""
+
     def routine(self, space: Space) -> Routine:
         return Routine(_cross, Struct())

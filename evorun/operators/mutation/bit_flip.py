@@ -18,6 +18,8 @@ def _mutate(sites: Sites, rng: Stream, bits: Array, rate: float) -> None:
 
 
 class BitFlip(Mutation):
+    """Flips each bit independently."""
+
     @property
     def fits_schema_theorem(self) -> bool:
         return True

@@ -25,6 +25,8 @@ def _mutate(noise: _Noise, rng: Stream, point: Array, rate: float) -> None:
 
 
 class Gaussian(Mutation):
+    """Adds normal noise whose standard deviation is `scale` times the gene's range."""
+
     scale: Positive
 
     def routine(self, space: Space) -> Routine:

@@ -33,6 +33,8 @@ def _mutate(data: _Steps, rng: Stream, point: Array, rate: float) -> None:
 
 
 class Polynomial(Mutation):
+    """Polynomial mutation with the distribution index η_m."""
+
     distribution_index: NonNegative
 
     def routine(self, space: Space) -> Routine:

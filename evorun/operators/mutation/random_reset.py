@@ -24,6 +24,8 @@ def _mutate(data: _Resets, rng: Stream, point: Array, rate: float) -> None:
 
 
 class RandomReset(Mutation):
+    """Gives an integer or categorical gene one of its other values, uniformly."""
+
     def routine(self, space: Space) -> Routine:
         assert isinstance(space, Integers)
         return Routine(_mutate, _Resets(sites=Sites(), box=space.box))

@@ -33,6 +33,8 @@ def _mutate(data: _Segments, rng: Stream, genome: Array, rate: float) -> None:
 
 
 class Segment(Mutation):
+    """Redraws `length` adjacent genes, or shuffles them in a permutation."""
+
     rate: Probability
     length: GeneCount
 

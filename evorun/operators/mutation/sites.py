@@ -1,4 +1,4 @@
-"""Finding the genes to mutate without tossing a coin for each."""
+"""Finding the genes to mutate without a random draw for each."""
 
 import math
 
@@ -8,7 +8,7 @@ from evorun.settings import MAX_GENES
 
 
 class Sites(Struct):
-    """Remembers the logarithm for the last rate, which seldom changes."""
+    """The scale of the gaps between mutated genes at the last rate, which seldom changes."""
 
     rate: float = 0.0
     genes_per_unit: float = math.inf

@@ -1,4 +1,4 @@
-"""Selection by rank alone. Each rank has a fixed share, which equal members pool."""
+"""Selection by rank alone. Each rank has a fixed probability, which tied members share."""
 
 from typing import Annotated
 
@@ -10,38 +10,39 @@ from evorun.engine.interfaces import Task
 from evorun.engine.population import Population, is_better, rank_members
 from evorun.engine.random import Stream
 from evorun.operators.roles import Selection
-from evorun.operators.selection.sus import sample_evenly
+from evorun.operators.selection.sus import universal_sample
 from evorun.settings import Probability, Real
 
 
-class _Ladder(Struct):
-    rank_shares: Array
+class _RankWeights(Struct):
+    by_rank: Array
     ranked: Array
-    shares: Array
+    probabilities: Array
 
 
 @kernel
-def _select(ladder: _Ladder, rng: Stream, group: Population, chosen: Array) -> None:
-    ranked, first, pooled = ladder.ranked, 0, 0.0
+def _select(ranks: _RankWeights, rng: Stream, group: Population, chosen: Array) -> None:
+    ranked, first, pooled = ranks.ranked, 0, 0.0
     rank_members(group, ranked, False)
     for stop in range(1, len(ranked) + 1):
-        pooled += ladder.rank_shares[stop - 1]
+        pooled += ranks.by_rank[stop - 1]
         if stop == len(ranked) or is_better(group, ranked[first], group, ranked[stop]):
             for member in ranked[first:stop]:
-                ladder.shares[member] = pooled / (stop - first)
+                ranks.probabilities[member] = pooled / (stop - first)
             first, pooled = stop, 0.0
-    sample_evenly(rng, ladder.shares, chosen)
+    universal_sample(rng, ranks.probabilities, chosen)
 
 
 def _by_rank(weights: Array) -> Routine:
-    ranked, shares = np.zeros(len(weights), np.int64), np.zeros(len(weights))
+    ranked, probabilities = np.zeros(len(weights), np.int64), np.zeros(len(weights))
     return Routine(
-        _select, _Ladder(rank_shares=weights / weights.sum(), ranked=ranked, shares=shares)
+        _select,
+        _RankWeights(by_rank=weights / weights.sum(), ranked=ranked, probabilities=probabilities),
     )
 
 
 class LinearRanking(Selection):
-    """Baker (1985): the best expects `pressure` copies, and the worst 2 - pressure."""
+    """Linear ranking (Baker 1985): the best expects `pressure` copies, the worst 2 - pressure."""
 
     pressure: Annotated[Real, Field(ge=1, le=2)]
 
@@ -50,7 +51,7 @@ class LinearRanking(Selection):
 
 
 class Truncation(Selection):
-    """Mühlenbein and Schlierkamp-Voosen (1993): the best `share` of the members breed equally."""
+    """Truncation (Mühlenbein and Schlierkamp-Voosen 1993): the best `share` breed equally."""
 
     share: Annotated[Probability, Field(gt=0)]
 

@@ -11,15 +11,19 @@ from evorun.compiled import Array, Routine, Struct, inline, kernel
 from evorun.engine.interfaces import Task
 from evorun.engine.population import Population
 from evorun.engine.random import Stream, shuffle, uniform
-from evorun.operators.selection.shares import Proportional, Wheel, fill_shares
+from evorun.operators.selection.proportional import (
+    FitnessScaling,
+    Proportional,
+    selection_probabilities,
+)
 
 # Lets an expectation of 1.9999999999999998 count as the 2 that it stands for.
 ROUNDING_SLACK = 1e-9
 
 
-class _Lottery(Struct):
-    wheel: Wheel
-    winners: Array
+class _RemainderSampling(Struct):
+    scaling: FitnessScaling
+    extra_copies: Array
 
 
 @inline
@@ -33,8 +37,8 @@ def earns_extra_copy(expected: float, draw: float) -> bool:
 
 
 @kernel
-def _select(lottery: _Lottery, rng: Stream, group: Population, chosen: Array) -> None:
-    expected, filled = fill_shares(lottery.wheel, group), 0
+def _select(data: _RemainderSampling, rng: Stream, group: Population, chosen: Array) -> None:
+    expected, filled = selection_probabilities(data.scaling, group), 0
     for member in range(group.size):
         expected[member] *= len(chosen)
         for _ in range(whole_copies(expected[member])):
@@ -44,17 +48,19 @@ def _select(lottery: _Lottery, rng: Stream, group: Population, chosen: Array) ->
         count = 0
         for member in range(group.size):
             if earns_extra_copy(expected[member], uniform(rng)):
-                lottery.winners[count] = member
+                data.extra_copies[count] = member
                 expected[member] = 0.0
                 count += 1
-        shuffle(rng, lottery.winners[:count])
-        for member in lottery.winners[: min(count, len(chosen) - filled)]:
+        shuffle(rng, data.extra_copies[:count])
+        for member in data.extra_copies[: min(count, len(chosen) - filled)]:
             chosen[filled] = member
             filled += 1
     shuffle(rng, chosen)
 
 
 class Remainder(Proportional):
+    """Remainder stochastic sampling: whole expected copies for certain, and fractions by chance."""
+
     def routine(self, task: Task, population: int) -> Routine:
-        winners = np.zeros(population, np.int64)
-        return Routine(_select, _Lottery(wheel=self.wheel(task, population), winners=winners))
+        scaling, extra_copies = self.scaling_for(task, population), np.zeros(population, np.int64)
+        return Routine(_select, _RemainderSampling(scaling=scaling, extra_copies=extra_copies))

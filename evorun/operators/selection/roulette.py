@@ -4,7 +4,11 @@ from evorun.compiled import Array, Routine, inline, kernel
 from evorun.engine.interfaces import Task
 from evorun.engine.population import Population
 from evorun.engine.random import Stream, uniform
-from evorun.operators.selection.shares import Proportional, Wheel, fill_shares
+from evorun.operators.selection.proportional import (
+    FitnessScaling,
+    Proportional,
+    selection_probabilities,
+)
 
 
 @inline
@@ -27,10 +31,12 @@ def spin(rng: Stream, weights: Array, chosen: Array) -> None:
 
 
 @kernel
-def _select(wheel: Wheel, rng: Stream, group: Population, chosen: Array) -> None:
-    spin(rng, fill_shares(wheel, group), chosen)
+def _select(scaling: FitnessScaling, rng: Stream, group: Population, chosen: Array) -> None:
+    spin(rng, selection_probabilities(scaling, group), chosen)
 
 
 class Roulette(Proportional):
+    """Roulette-wheel selection, with one spin for each parent."""
+
     def routine(self, task: Task, population: int) -> Routine:
-        return Routine(_select, self.wheel(task, population))
+        return Routine(_select, self.scaling_for(task, population))

@@ -24,26 +24,28 @@ def _usual_size(space: Space) -> int:
     return space.usual_tournament if isinstance(space, HasUsualTournament) else USUAL_SIZE
 
 
-class _Contest(Struct):
+class _TournamentSize(Struct):
     size: int
 
 
 @kernel
-def _select(contest: _Contest, rng: Stream, group: Population, chosen: Array) -> None:
+def _select(tournament: _TournamentSize, rng: Stream, group: Population, chosen: Array) -> None:
     for place in range(len(chosen)):
         chosen[place] = below(rng, group.size)
-    # Round by round, so that no contest waits for the one before it.
-    for _ in range(contest.size - 1):
+    # Round by round, so that no tournament waits for the one before it.
+    for _ in range(tournament.size - 1):
         for place in range(len(chosen)):
             pair = chosen[place], below(rng, group.size)
             chosen[place] = pair[int(is_better(group, pair[1], group, pair[0]))]
 
 
 class Tournament(Selection):
+    """Each parent is the best of `size` members drawn at random."""
+
     size: PopulationSize | None
 
     def fitted_to(self, space: Space) -> Self:
         return self.with_defaults(size=_usual_size(space))
 
     def routine(self, task: Task, population: int) -> Routine:
-        return Routine(_select, _Contest(size=self.size or _usual_size(task.space)))
+        return Routine(_select, _TournamentSize(size=self.size or _usual_size(task.space)))

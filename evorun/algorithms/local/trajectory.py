@@ -1,9 +1,7 @@
-"""What the methods that move one point have in common.
+"""What the trajectory methods, which move a single point, have in common.
 
 The batch is that point: a move changes it in place, and a rejected move is taken back.
 """
-
-from typing import Any
 
 import numpy as np
 
@@ -20,11 +18,14 @@ CHEAP_MOVES_PER_ITEM = 20_000
 MAX_CHEAP_MOVES = 300_000_000
 
 
-class WalkState(AlgorithmState):
+class TrajectoryState(AlgorithmState):
+    """The current point, and the routines of its neighbourhood."""
+
     move: Move
     begin: Routine
     propose: Routine
     settle: Routine
+    # Evaluations in a logged generation, and how many this one has had.
     block: int
     tried: int = 0
     started: bool = False
@@ -36,7 +37,9 @@ class WalkState(AlgorithmState):
         self.violation, self.cost = self.batch.violations[0], self.batch.costs[0, 0]
 
 
-class Walk(Algorithm):
+class TrajectoryMethod(Algorithm):
+    """An algorithm that moves a single point from neighbour to neighbour."""
+
     steps: Count
 
     moves_one_point = True
@@ -54,21 +57,21 @@ class Walk(Algorithm):
             return super().default_evaluations(problem, local_search)
         return min(CHEAP_MOVES_PER_ITEM * problem.space.length, MAX_CHEAP_MOVES)
 
-    def walk_fields(self, task: Task, moves: Neighbourhood) -> dict[str, Any]:
+    def trajectory_state(self, task: Task, moves: Neighbourhood) -> TrajectoryState:
         point, row = task.starting_batch(max(1, len(task.initial))), task.space.row()
-        return {
-            "rng": task.rng,
-            "batch": point,
-            "population": point,
-            "move": moves.move,
-            "begin": moves.begin.link(row),
-            "propose": moves.propose.link(task.rng, row),
-            "settle": moves.settle.link(row, True, True),
-            "block": self.steps,
-        }
+        return TrajectoryState(
+            rng=task.rng,
+            batch=point,
+            population=point,
+            move=moves.move,
+            begin=moves.begin.link(row),
+            propose=moves.propose.link(task.rng, row),
+            settle=moves.settle.link(row, True, True),
+            block=self.steps,
+        )
 
     def incremental(
-        self, task: Task, state: WalkState, objective: Routine, best: Population
+        self, task: Task, state: TrajectoryState, objective: Routine, best: Population
     ) -> Routine:
         moves = state.propose.data
         if not (isinstance(moves, NearReversals) and moves.reversal.deferred):
@@ -78,13 +81,13 @@ class Walk(Algorithm):
 
     @staticmethod
     @kernel
-    def ask(state: WalkState) -> None:
+    def ask(state: TrajectoryState) -> None:
         if state.started:
             state.propose(state.rng, state.batch.genomes[0])
 
 
 @kernel
-def start_from_best(state: WalkState) -> None:
+def start_from_best(state: TrajectoryState) -> None:
     point = state.batch
     copy_member(point, best_member(point), point, 0)
     point.size, state.started = 1, True
@@ -93,22 +96,22 @@ def start_from_best(state: WalkState) -> None:
 
 
 @inline
-def stand_at(state: WalkState, violation: float, cost: float) -> None:
+def set_current_score(state: TrajectoryState, violation: float, cost: float) -> None:
     state.violation = state.batch.violations[0] = violation
     state.cost = state.batch.costs[0, 0] = cost
 
 
 @inline
-def settle_move(state: WalkState, keep: bool, succeeded: bool) -> None:
+def settle_move(state: TrajectoryState, keep: bool, succeeded: bool) -> None:
     point = state.batch
     state.settle(point.genomes[0], keep, succeeded)
     # Indexing, since a branch here would be mispredicted half of the time.
     violation = (state.violation, point.violations[0])[int(keep)]
-    stand_at(state, violation, (state.cost, point.costs[0, 0])[int(keep)])
+    set_current_score(state, violation, (state.cost, point.costs[0, 0])[int(keep)])
 
 
 @inline
-def block_ends(state: WalkState) -> bool:
+def block_ends(state: TrajectoryState) -> bool:
     ended = state.tried >= state.block
     state.tried *= not ended
     return ended

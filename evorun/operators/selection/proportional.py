@@ -1,4 +1,4 @@
-"""Each member's share of the parents, for the kinds of selection that go by fitness."""
+"""Selection probabilities for fitness-proportional selection, with fitness scaling."""
 
 import math
 from collections.abc import Callable
@@ -14,32 +14,32 @@ from evorun.operators.roles import Selection
 from evorun.settings import Real
 
 
-class Strength(Struct):
+class _ScalingFactor(Struct):
     factor: float
 
 
 # A scaling moves the origin from which weights are measured. The largest weight is 1.
 @kernel
-def _raw(_: Strength, lowest: float, mean: float, deviation: float) -> float:
+def _raw(_: _ScalingFactor, lowest: float, mean: float, deviation: float) -> float:
     return 0.0
 
 
 @kernel
-def _window(_: Strength, lowest: float, mean: float, deviation: float) -> float:
+def _window(_: _ScalingFactor, lowest: float, mean: float, deviation: float) -> float:
     """De Jong (1975)."""
     return lowest
 
 
 @kernel
-def _sigma(strength: Strength, lowest: float, mean: float, deviation: float) -> float:
+def _sigma(setting: _ScalingFactor, lowest: float, mean: float, deviation: float) -> float:
     """Forrest's sigma truncation (Goldberg 1989)."""
-    return mean - strength.factor * deviation
+    return mean - setting.factor * deviation
 
 
 @kernel
-def _linear(strength: Strength, lowest: float, mean: float, deviation: float) -> float:
+def _linear(setting: _ScalingFactor, lowest: float, mean: float, deviation: float) -> float:
     """Goldberg (1989): the best expects `factor` copies, unless the worst would fall below none."""
-    return min(lowest, mean - (1.0 - mean) / (strength.factor - 1.0))
+    return min(lowest, mean - (1.0 - mean) / (setting.factor - 1.0))
 
 
 SCALINGS: dict[str, Callable[..., float]] = {
@@ -50,18 +50,24 @@ SCALINGS: dict[str, Callable[..., float]] = {
 }
 
 
-class Wheel(Struct):
+class FitnessScaling(Struct):
+    """The rule that turns fitness into selection probabilities, and room for them."""
+
     maximize: bool
     origin: Routine
-    shares: Array
+    probabilities: Array
 
 
-def wheel_for(task: Task, population: int, scaling: str = "raw", factor: float = 2.0) -> Wheel:
-    origin = Routine(SCALINGS[scaling], Strength(factor=factor)).link(0.0, 0.0, 0.0)
-    return Wheel(maximize=task.maximize, origin=origin, shares=np.zeros(population))
+def fitness_scaling(
+    task: Task, population: int, kind: str = "raw", factor: float = 2.0
+) -> FitnessScaling:
+    origin = Routine(SCALINGS[kind], _ScalingFactor(factor=factor)).link(0.0, 0.0, 0.0)
+    return FitnessScaling(maximize=task.maximize, origin=origin, probabilities=np.zeros(population))
 
 
 class Proportional(Selection):
+    """Selection in proportion to scaled fitness."""
+
     scaling: Literal["raw", "window", "sigma", "linear"]
     scaling_factor: Annotated[Real, Field(gt=1)]
 
@@ -69,13 +75,13 @@ class Proportional(Selection):
     def fits_schema_theorem(self) -> bool:
         return self.scaling == "raw"
 
-    def wheel(self, task: Task, population: int) -> Wheel:
-        return wheel_for(task, population, self.scaling, self.scaling_factor)
+    def scaling_for(self, task: Task, population: int) -> FitnessScaling:
+        return fitness_scaling(task, population, self.scaling, self.scaling_factor)
 
 
 @kernel
 def _weigh(group: Population, maximize: bool, weights: Array) -> None:
-    """Weights from 0 to 1, and NaN for a member that gets no share.
+    """Weights from 0 to 1, and NaN for a member that cannot be selected.
 
     Maximised fitness that is nowhere negative is used raw. Any other is measured from the worst
     member, who keeps 1/n of the spread. Infeasible members count only if none is feasible, and
@@ -102,23 +108,24 @@ def _weigh(group: Population, maximize: bool, weights: Array) -> None:
 
 
 @kernel
-def fill_shares(wheel: Wheel, group: Population) -> Array:
-    """Shares that sum to 1."""
-    shares = wheel.shares[: group.size]
-    _weigh(group, wheel.maximize, shares)
-    count, lowest, lack, squares = 0, 1.0, 0.0, 0.0
-    for weight in shares:
+def selection_probabilities(scaling: FitnessScaling, group: Population) -> Array:
+    """Each member's probability of being drawn as a parent."""
+    probabilities = scaling.probabilities[: group.size]
+    _weigh(group, scaling.maximize, probabilities)
+    count, lowest, shortfall, squares = 0, 1.0, 0.0, 0.0
+    for weight in probabilities:
         if not np.isnan(weight):
             count, lowest = count + 1, min(lowest, weight)
-            lack, squares = lack + (1.0 - weight), squares + (1.0 - weight) ** 2
-    deviation = math.sqrt(abs(squares / count - (lack / count) ** 2))
-    origin = wheel.origin(lowest, 1.0 - lack / count, deviation)
-    # Among equals, any scaling would leave nothing to share.
+            shortfall, squares = shortfall + (1.0 - weight), squares + (1.0 - weight) ** 2
+    deviation = math.sqrt(abs(squares / count - (shortfall / count) ** 2))
+    origin = scaling.origin(lowest, 1.0 - shortfall / count, deviation)
+    # Among equals, any scaling would leave every weight 0.
     origin = origin if origin < 1.0 else 0.0
     total = 0.0
     for member in range(group.size):
-        shares[member] = shares[member] - origin if shares[member] > origin else 0.0
-        total += shares[member]
+        weight = probabilities[member]
+        probabilities[member] = weight - origin if weight > origin else 0.0
+        total += probabilities[member]
     for member in range(group.size):
-        shares[member] /= total
-    return shares
+        probabilities[member] /= total
+    return probabilities
