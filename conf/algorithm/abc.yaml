@@ -4,6 +4,6 @@ plugin:
   genomes: [reals]
   migrates: true
 
-population: 25  # food sources; the colony has an employed bee and an onlooker for each
+population: 25  # SN, the food sources; the colony has an employed bee and an onlooker for each
 limit: null  # failed visits before a source is abandoned; null is sources times length
 fixed_step: null  # a number moves all genes by that share of the gap to another source

@@ -1,6 +1,6 @@
 plugin:
   target: evorun.algorithms.genetic.adaptive_ga:AdaptiveGA
-  summary: Genetic algorithm whose rates follow fitness (Srinivas and Patnaik 1994)
+  summary: Genetic algorithm with adaptive rates (Srinivas and Patnaik 1994)
   operators: [selection, crossover, mutation]
   migrates: true
 

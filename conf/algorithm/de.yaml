@@ -4,8 +4,8 @@ plugin:
   genomes: [reals]
   migrates: true
 
-population: 100
+population: 100  # NP
 strategy: rand/1  # or rand/2, best/1, best/2, current-to-best/1, rand-to-best/1
 crossover: binomial  # or exponential
 weight: 0.5  # F, the scale of the difference vector
-crossover_rate: 0.9  # CR, each gene's chance of coming from the mutant
+crossover_rate: 0.9  # CR, each gene's probability of coming from the mutant

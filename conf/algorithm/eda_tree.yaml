@@ -1,6 +1,6 @@
 plugin:
   target: evorun.algorithms.distribution.tree:DependencyTree
-  summary: Learns a tree of dependencies between bits (Baluja and Davies 1997)
+  summary: Estimation of distribution with a dependency tree (Baluja and Davies 1997)
   genomes: [bits]
   migrates: true
 

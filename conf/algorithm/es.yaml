@@ -4,10 +4,10 @@ plugin:
   genomes: [reals]
   migrates: true
 
-population: 40  # lambda, the children of a generation; 1 gives the (1+1) strategy
-parents: null  # mu; null is a quarter of the children
-mixing: null  # rho, the parents of one child; null is all
-selection: null  # comma or plus; null is comma, if there are more children than parents
+population: 40  # lambda, the offspring of a generation; 1 gives the (1+1) strategy
+parents: null  # mu; null is a quarter of the offspring
+mixing: null  # rho, the parents of one offspring; null is all
+selection: null  # comma or plus; null is comma, if there are more offspring than parents
 recombination: intermediate  # or discrete
 step_control: null  # one_fifth, one_step or step_per_gene; null is one_step, but one_fifth for (1+1)
 initial_step: 0.2

@@ -4,6 +4,6 @@ plugin:
   genomes: [bits, reals, permutation]
 
 steps: 1000  # moves in a logged generation
-# Start afresh after this many moves without a gain; 0 never does.
+# Restart after this many moves without an improvement; 0 never does.
 # null is 100 times the length, and for long permutations its square.
 restart_after: null

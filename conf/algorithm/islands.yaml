@@ -1,6 +1,6 @@
 plugin:
   target: evorun.algorithms.genetic.islands:Islands
-  summary: Several populations of another method, with migration (Cohoon et al. 1987)
+  summary: Island model of another method, with migration (Cohoon et al. 1987)
   wraps: true
 
 # Choose the method with algorithm.method=de, and set it as in algorithm.method.population=50.
@@ -9,5 +9,5 @@ islands: 4
 topology: ring  # each island sends to the next; with full, to all
 migrants: 2  # the best members, whose copies replace a neighbour's worst
 migrate_every: 20  # generations
-regroup_every: 0  # generations between dealing all members out again; 0 never does
-extinct_after: 0  # generations without a gain before an island starts afresh; 0 never does
+regroup_every: 0  # generations between random redistributions of all members; 0 never does
+extinct_after: 0  # stagnant generations before an island restarts; 0 never does

@@ -1,4 +1,4 @@
-# Yao, Liu and Lin (1999): on functions with many wells, Cauchy steps beat Gaussian ones.
+# Yao, Liu and Lin (1999): on functions with many local optima, Cauchy steps beat Gaussian ones.
 sweep:
   problem: [rastrigin, ackley, schwefel]
   algorithm: [fep, ep]

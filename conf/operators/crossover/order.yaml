@@ -1,6 +1,6 @@
 plugin:
   target: evorun.operators.crossover.order:Order
-  summary: Keep a segment, and take the rest in the other parent's order
+  summary: Order crossover (OX), which keeps items' relative order
   genomes: [permutation]
 
 probability: 0.5

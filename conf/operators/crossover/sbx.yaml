@@ -4,4 +4,4 @@ plugin:
   genomes: [reals]
 
 probability: 0.9
-distribution_index: 2  # the larger, the nearer children stay to their parents
+distribution_index: 2  # eta_c; the larger, the nearer offspring stay to their parents

@@ -4,4 +4,4 @@ plugin:
   genomes: [reals]
 
 rate: null  # for each gene; null is 1 / length
-distribution_index: 20  # the larger, the smaller the steps
+distribution_index: 20  # eta_m; the larger, the smaller the steps

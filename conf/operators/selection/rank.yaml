@@ -1,5 +1,5 @@
 plugin:
   target: evorun.operators.selection.ranking:LinearRanking
-  summary: Shares that fall linearly with rank
+  summary: Linear ranking, with probabilities that fall with rank
 
 pressure: 2.0  # the best member's expected copies, from 1 to 2
