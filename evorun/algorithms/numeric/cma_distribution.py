@@ -107,7 +107,8 @@ def measure_squared_lengths(z: Array, lengths: Array) -> None:
     lengths.fill(0.0)
     for row in range(len(z)):
         for k in range(z.shape[1]):
-            lengths[k] += z[row, k] ** 2
+            # Not ** 2, whose rounding here would depend on which kernel Numba compiled first.
+            lengths[k] += z[row, k] * z[row, k]
 
 
 @summing_kernel

@@ -80,7 +80,7 @@ def inject_repaired(g: Gaussian) -> None:
     lengths, longest = g.squared_lengths[: g.size], math.sqrt(n) + 2 * n / (n + 2)
     measure_squared_lengths(z, lengths)
     for k in range(g.size):
-        if g.repaired[k] and lengths[k] > longest**2:
+        if g.repaired[k] and lengths[k] > longest * longest:
             for row in range(n):
                 z[row, k] *= longest / math.sqrt(lengths[k])
                 y[row, k] *= longest / math.sqrt(lengths[k])

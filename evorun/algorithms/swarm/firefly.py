@@ -89,7 +89,9 @@ def fly_towards(state: FireflyState, point: Array, brighter: Array) -> None:
     """r² is the mean squared gap as a share of each range, so that it runs from 0 to 1."""
     squares = 0.0
     for gene in range(len(point)):
-        squares += ((brighter[gene] - point[gene]) / state.ranges[gene]) ** 2
+        gap = (brighter[gene] - point[gene]) / state.ranges[gene]
+        # Not ** 2, whose rounding here would depend on which kernel Numba compiled first.
+        squares += gap * gap
     pull = state.attraction * math.exp(-state.absorption * squares / len(point))
     randomness = state.log.randomness
     for gene in range(len(point)):
