@@ -1,14 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
+CONTRACT := tests/algorithms/test_contract.py
 
 .PHONY: run test lint types contract bench clean
 
 run: .venv/installed
 	$(BIN)/evorun experiment=tour
 
-# Given whole files, the workers compile different kernels, and share them through the cache.
+# Given whole files or whole algorithms, the workers compile different kernels, and share them through the cache.
 test: lint types
-	$(BIN)/pytest -n auto --dist loadfile --durations 10
+	$(BIN)/pytest -n auto --dist loadfile --durations 10 --ignore $(CONTRACT)
+	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest -n auto --dist loadgroup $(CONTRACT)
 	rm -rf build/regression
 	$(BIN)/evorun check tests/regression.yaml output=build/regression --junit build/regression.xml
 

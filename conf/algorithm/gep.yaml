@@ -1,5 +1,5 @@
 plugin:
-  target: evorun.algorithms.genetic.threaded:SharedGA
+  target: evorun.algorithms.genetic.threaded:ThreadedGA
   summary: Gene expression programming (Ferreira 2001)
   genomes: [karva]
   operators: [selection, crossover, mutation]

@@ -1,5 +1,5 @@
 plugin:
-  target: evorun.algorithms.genetic.threaded:SharedGA
+  target: evorun.algorithms.genetic.threaded:ThreadedGA
   summary: Linear genetic programming (Brameier and Banzhaf 2007)
   genomes: [linear]
   operators: [selection, crossover, mutation]

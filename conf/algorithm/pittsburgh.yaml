@@ -1,5 +1,5 @@
 plugin:
-  target: evorun.algorithms.genetic.threaded:SharedGA
+  target: evorun.algorithms.genetic.threaded:ThreadedGA
   summary: A genetic algorithm over whole rule lists (Smith 1980)
   genomes: [rules]
   needs: [classes]

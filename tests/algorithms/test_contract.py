@@ -28,11 +28,15 @@ TINY_MODELS = {
 }
 
 
-def name_of(pairing):
-    return "-".join(filter(None, pairing))[:60]
+def each_of(pairings):
+    """All the tests of one algorithm go to one worker, which compiles it once."""
+    return [
+        pytest.param(p, id="-".join(filter(None, p))[:60], marks=pytest.mark.xdist_group(p[0]))
+        for p in pairings
+    ]
 
 
-@pytest.fixture(params=PAIRINGS, ids=name_of)
+@pytest.fixture(params=each_of(PAIRINGS))
 def pairing(request):
     return request.param
 
@@ -54,7 +58,7 @@ def case(pairing, evorun, tmp_path):
     return Case(method, problem, problem_words(problem).split(), tmp_path, command)
 
 
-on_models = pytest.mark.parametrize("pairing", [p for p in PAIRINGS if p[1] in MODELS], ids=name_of)
+on_models = pytest.mark.parametrize("pairing", each_of([p for p in PAIRINGS if p[1] in MODELS]))
 
 
 def test_every_algorithm_is_covered():
@@ -66,7 +70,7 @@ def test_promise(case, promise):
     promise(case)
 
 
-@pytest.mark.parametrize("pairing", [p for p in PAIRINGS if p[0] != "random"], ids=name_of)
+@pytest.mark.parametrize("pairing", each_of([p for p in PAIRINGS if p[0] != "random"]))
 def test_beats_random_search(case, pairing):
     baseline = []
     if case.builds_models:
@@ -79,7 +83,7 @@ def test_beats_random_search(case, pairing):
     promises.beats_random_search(case, *baseline)
 
 
-@pytest.mark.parametrize("pairing", {p[0]: p for p in reversed(PAIRINGS)}.values(), ids=name_of)
+@pytest.mark.parametrize("pairing", each_of({p[0]: p for p in reversed(PAIRINGS)}.values()))
 def test_compiled_equals_interpreted(words, monkeypatch):
     """A state that holds a plug-in's Python makes the loop, `ask` and `tell` run as Python."""
     planned = experiment(f"{words} termination.evaluations=700")

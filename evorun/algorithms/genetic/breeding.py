@@ -79,6 +79,9 @@ def choose_parents(state: GAState) -> bool:
         return False
     batch.size = min(state.brood, state.population.size - state.born)
     state.select(state.rng, state.population, state.parents[: batch.size])
+    for parent in state.parents[: batch.size]:
+        if not 0 <= parent < state.population.size:
+            raise IndexError("the selection chose a parent outside the population")
     return True
 
 

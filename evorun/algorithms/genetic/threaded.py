@@ -3,7 +3,7 @@
 from evorun.algorithms.genetic.ga import GeneticAlgorithm
 
 
-class SharedGA(GeneticAlgorithm):
+class ThreadedGA(GeneticAlgorithm):
     """A genetic algorithm whose evaluations are spread over the thread pool."""
 
     @property

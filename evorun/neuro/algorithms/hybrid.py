@@ -66,8 +66,8 @@ class Hybrid(GeneticAlgorithm):
     def init(self, task: Task) -> HybridState:
         assert isinstance(task.space, Weights)
         network = np.zeros(task.space.network_length)
-        return HybridState(
-            **self.state_fields(task),
+        return HybridState.extending(
+            super().init(task),
             train=task.space.training(self.epochs).link(task.space.row(), network),
             network=network,
             trained_members=np.zeros(min(self.trained, self.population), np.int64),
