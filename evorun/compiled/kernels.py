@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Callable
 from functools import update_wrapper
-from typing import Any, Generic, ParamSpec, TypeVar
+from typing import Any, Generic, ParamSpec, TypeVar, cast
 
 import llvmlite.binding
 import numba
@@ -62,6 +62,7 @@ class Kernel(Generic[P, R]):
         self._dispatchers: dict[bool, Any] = {}
         self._callees: dict[bool, Any] = {}
         self._entries: dict[tuple[Any, ...], tuple[int, Any]] = {}
+        self._returns_word = source.__annotations__.get("return") is np.uint64
         update_wrapper(self, source)
 
     def _dispatcher(self, checked: bool = False) -> Any:
@@ -107,8 +108,10 @@ class Kernel(Generic[P, R]):
         for argument in args:
             if getattr(argument, "interpreted", False):
                 return self.source(*args, **kwargs)
-        result: R = _owning(self._dispatcher(checked)(*args, **kwargs))
-        return result
+        result = self._dispatcher(checked)(*args, **kwargs)
+        # Numba returns a word as an int, which the next kernel would take for a signed one.
+        result = np.uint64(result) if self._returns_word else result
+        return cast(R, _owning(result) if checked else result)
 
     def __call__(self, *args: P.args, **kwargs: P.kwargs) -> R:
         return self.call(is_called_from_outside(), *args, **kwargs)

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from evorun import registry
+from evorun.analysis.models import read_model
 from evorun.compiled.kernels import PROCESSOR
 from evorun.records import migrations
 from evorun.records.checkpoint import read_checkpoint, write_checkpoint
@@ -32,10 +33,11 @@ def test_every_method_resumes(evorun, algorithm):
     logged = table("old/improvements.csv")
     assert evorun("verify old").status == 0
     if Path("old/best/model.json").exists():
-        Path("rows.csv").write_text(
-            "a,b\n1,2\n" if "formula" in str(summary("old")) else "1,0," * 2 + "1,0"
-        )
-        assert len(evorun("predict old rows.csv").out.splitlines()) >= 1
+        names = read_model(Path("old/best/model.json")).table.names
+        Path("rows.csv").write_text(f"{','.join(names)}
+{','.join('1' * len(names))}
+")
+        assert "prediction" in evorun("predict old rows.csv").out
     outcome = evorun("resume old termination.evaluations=500")
     assert (outcome.status, "unusable" in outcome.err) == (0, False)
     assert table("old/improvements.csv")[: len(logged)] == logged

@@ -79,5 +79,5 @@ def test_scores_by_change_do_not_drift(tmp_path, algorithm):
         ("problem=tsp algorithm=ga operators.local_search.neighbours=5", "Choose operators/local"),
     ],
 )
-def test_misfits(evorun, words, cause):
+def test_incompatible_choices(evorun, words, cause):
     evorun(words).assert_refused(cause)

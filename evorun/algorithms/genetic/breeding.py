@@ -25,8 +25,8 @@ class GAState(AlgorithmState):
     replace: Routine
     sample: Routine
     family_size: int
-    # Offspring in a batch, and how many this generation has had.
-    brood: int
+    offspring_per_batch: int
+    # How many offspring this generation has had.
     born: int = 0
     # For each child: its parent in the population, and its probabilities of variation.
     parents: Array
@@ -35,7 +35,7 @@ class GAState(AlgorithmState):
     restart_after: int
     # The best since the last start, and the generations since it last improved.
     record: Population
-    idle_generations: int = 0
+    stagnant_generations: int = 0
 
 
 def breeding_state(
@@ -60,7 +60,7 @@ def breeding_state(
         replace=replace.link(rng, batch, batch),
         sample=task.sampler(),
         family_size=crossover.family_size,
-        brood=crossover.family_size if steady_state else size,
+        offspring_per_batch=crossover.family_size if steady_state else size,
         parents=parents,
         crossover_probabilities=np.full(size, crossover.probability),
         mutation_rates=np.full(size, mutation.rate),
@@ -73,11 +73,11 @@ def breeding_state(
 def choose_parents(state: GAState) -> bool:
     """False if the batch is a starting population instead."""
     batch = state.batch
-    if 0 < state.restart_after <= state.idle_generations:
+    if 0 < state.restart_after <= state.stagnant_generations:
         restart(state)
     if state.population.size == 0:
         return False
-    batch.size = min(state.brood, state.population.size - state.born)
+    batch.size = min(state.offspring_per_batch, state.population.size - state.born)
     state.select(state.rng, state.population, state.parents[: batch.size])
     for parent in state.parents[: batch.size]:
         if not 0 <= parent < state.population.size:
@@ -107,8 +107,8 @@ def admit_children(state: GAState) -> bool:
         state.replace(state.rng, state.batch, state.population)
     state.born = (state.born + state.batch.size) % state.population.size
     if state.born == 0 and state.restart_after:
-        state.idle_generations = count_stagnant(
-            state.population, state.record, state.idle_generations
+        state.stagnant_generations = count_stagnant(
+            state.population, state.record, state.stagnant_generations
         )
     return state.born == 0
 
@@ -118,5 +118,5 @@ def restart(state: GAState) -> None:
     state.batch.size = len(state.batch.genomes)
     draw_members(state.sample, state.rng, state.batch, 0)
     state.parents.fill(NO_PARENT)
-    state.population.size = state.idle_generations = 0
+    state.population.size = state.stagnant_generations = 0
     state.record.violations[0] = np.inf

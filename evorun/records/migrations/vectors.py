@@ -20,6 +20,10 @@ FROM_1: list[Step] = [
             r"ask\.scanned_cost": "ask.searched_cost",
         },
     ),
+    Step(
+        "ga adaptive_ga dpe nsga2 gp linear_gp gep pittsburgh gasen hybrid",
+        {"brood": "offspring_per_batch", "idle_generations": "stagnant_generations"},
+    ),
     Step("pso", {r"ask\.reach": "ask.neighbours"}),
     Step("bees", {r"ask\.idle_cycles": "ask.stagnant_cycles"}),
     Step("cuckoo", {r"ask\.relaying": "ask.abandoning"}),
