@@ -34,9 +34,7 @@ def test_every_method_resumes(evorun, algorithm):
     assert evorun("verify old").status == 0
     if Path("old/best/model.json").exists():
         names = read_model(Path("old/best/model.json")).table.names
-        Path("rows.csv").write_text(f"{','.join(names)}
-{','.join('1' * len(names))}
-")
+        Path("rows.csv").write_text(",".join(names) + "\n" + ",".join("1" * len(names)))
         assert "prediction" in evorun("predict old rows.csv").out
     outcome = evorun("resume old termination.evaluations=500")
     assert (outcome.status, "unusable" in outcome.err) == (0, False)
