@@ -2,13 +2,16 @@
 
 import threading
 import weakref
+from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-# By the id of the array that owns the memory: each struct, with the field's name and its word.
-_holders: dict[int, weakref.WeakKeyDictionary[Any, dict[str, int]]] = {}
+PRUNED_EVERY = 64
+# By the id of the array that owns the memory: a weak reference to it, and then for each field a
+# weak reference to its struct, its name and its word.
+_holders: dict[int, tuple[Any, list[tuple[Any, str, int]]]] = {}
 # `active` is true while Python is being called from a kernel on this thread.
 calling = threading.local()
 
@@ -25,16 +28,19 @@ def owner_of(array: NDArray[Any]) -> NDArray[Any]:
 
 def hold(array: NDArray[Any], struct: Any, name: str, word: int) -> None:
     if (key := id(owner := owner_of(array))) not in _holders:
-        _holders[key] = weakref.WeakKeyDictionary()
-        weakref.finalize(owner, _holders.pop, key).atexit = False
-    _holders[key].setdefault(struct, {})[name] = word
+        _holders[key] = weakref.ref(owner, partial(_holders.pop, key)), []
+    fields = _holders[key][1]
+    # A problem's arrays outlast the structs of many runs.
+    if len(fields) % PRUNED_EVERY == PRUNED_EVERY - 1:
+        fields[:] = [field for field in fields if field[0]() is not None]
+    fields.append((weakref.ref(struct), name, word))
 
 
 def holders_of(array: NDArray[Any]) -> tuple[NDArray[Any], list[tuple[Any, str, int]]]:
     """The whole of the memory, and the fields that still refer to it."""
     owner = owner_of(array)
-    held = ((s, name, word) for s, own in _holders[id(owner)].items() for name, word in own.items())
-    return owner, [field for field in held if owner_of(vars(field[0])[field[1]]) is owner]
+    held = ((struct(), name, word) for struct, name, word in _holders[id(owner)][1])
+    return owner, [(s, n, w) for s, n, w in held if s and owner_of(vars(s)[n]) is owner]
 
 
 def may_move() -> bool:

@@ -6,12 +6,13 @@ takes its address and then its shape; a nested struct or a routine takes its add
 
 import hashlib
 import inspect
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from typing import (
     Annotated,
     Any,
     ClassVar,
+    Generic,
     NamedTuple,
     Self,
     TypeAlias,
@@ -288,7 +289,7 @@ class Routine:
         return linked
 
 
-class StructList(Sequence[T]):
+class StructList(Generic[T]):
     """Structs or linked routines of one type, for a kernel to index. Its type omits how many."""
 
     def __init__(self, given: Iterable[T]) -> None:
@@ -303,7 +304,10 @@ class StructList(Sequence[T]):
     def __len__(self) -> int:
         return len(self._items)
 
-    def __getitem__(self, place: Any) -> T:  # type: ignore[override]
+    def __iter__(self) -> Iterator[T]:
+        return iter(self._items)
+
+    def __getitem__(self, place: int) -> T:
         return cast(T, self._items[place])
 
 

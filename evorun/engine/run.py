@@ -5,6 +5,7 @@ import traceback
 from collections.abc import Callable
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Protocol
 
 import numpy as np
@@ -218,6 +219,11 @@ class Run:
         replayed = run_state.evaluations == self.experiment.termination.replay_evaluations
         return "seconds" if replayed and reason == "evaluations" else reason
 
+    @cached_property
+    def _logging_problem(self) -> LogsColumns | None:
+        problem = self.search.problem
+        return problem if isinstance(problem, LogsColumns) else None
+
     def _timed(self, rows: Columns) -> Columns:
         """The loop reads no clock, so a row's time is interpolated within its slice."""
         (spent, began), now = self._logged_until, self.seconds
@@ -225,8 +231,7 @@ class Run:
         for name in ("best_so_far", "best", "mean", "worst"):
             rows[name][abs(rows[name]) > UNSCORED / MAX_POPULATION] = np.nan
         seconds = np.interp(rows["evaluations"], [spent, self._logged_until[0]], [began, now])
-        problem = self.search.problem
-        own = problem.logged(rows["best_so_far"]) if isinstance(problem, LogsColumns) else {}
+        own = self._logging_problem.logged(rows["best_so_far"]) if self._logging_problem else {}
         return rows | {"seconds": seconds.round(6)} | own
 
     def _write_logs(self) -> None:

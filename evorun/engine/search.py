@@ -196,7 +196,8 @@ class Search:
 
     def catch_up(self) -> None:
         """Bring the problem to where the run's state has it, as after restoring a checkpoint."""
-        make_changes(self.problem, self._changes_made, self.run_state.changes)
+        if self._changes_made < self.run_state.changes:
+            make_changes(self.problem, self._changes_made, self.run_state.changes)
         self._changes_made = self.run_state.changes
         self.loop.limits.next_change = (*change_times_of(self.problem), MAX_COUNT)[
             self.run_state.changes

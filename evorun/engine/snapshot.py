@@ -1,7 +1,6 @@
 """Saving every State that a run holds, and putting it back."""
 
 import copy
-from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
@@ -14,16 +13,16 @@ from evorun.engine.population import copy_genes
 from evorun.records.checkpoint import LayoutError
 
 
-class PythonState(ABC):
+class PythonState:
     """The data of a plain Python routine, which checkpoints save though its shape may change."""
 
-    @abstractmethod
     def dump(self) -> dict[str, Any]:
         """Arrays, numbers and texts, by name."""
+        raise NotImplementedError
 
-    @abstractmethod
     def load(self, saved: Mapping[str, Any]) -> None:
         """Raises KeyError if it is not what `dump` gave."""
+        raise NotImplementedError
 
 
 def _reachable(value: Any, path: str, seen: set[int]) -> Iterator[tuple[str, State | PythonState]]:
@@ -45,9 +44,8 @@ def states_in(value: Any, path: str, seen: set[int]) -> Iterator[tuple[str, Stat
 
 
 def _python_states(state: State) -> Iterator[tuple[str, PythonState]]:
-    return (
-        (at, each) for at, each in _reachable(state, "", set()) if isinstance(each, PythonState)
-    )
+    reachable = _reachable(state, "", set()) if state.interpreted else ()
+    return ((path, each) for path, each in reachable if isinstance(each, PythonState))
 
 
 def _is_changing_array(value: Any) -> bool:

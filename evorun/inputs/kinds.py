@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from evorun.inputs import headings
 from evorun.inputs.cells import number_readings, text_of
-from evorun.inputs.column import Cells, Column, ColumnType, Kind
+from evorun.inputs.column import SAMPLED_CELLS, Cells, Column, ColumnType, Kind
 from evorun.inputs.dates import foreign_words, share_of_times, time_column
 from evorun.inputs.labels import category_column
 from evorun.inputs.numbers import MARKS, number_column
@@ -83,8 +83,15 @@ def _kind_of_mixture(cells: Cells, numbers: list[str], words: list[str]) -> Kind
     return "number"
 
 
+def _has_plain_fractions(cells: Cells) -> bool:
+    """Only the name could make anything but numbers of these, as with a month such as 2024.03."""
+    if cells.cells.dtype == object or not (np.modf(cells.cells[:SAMPLED_CELLS])[0] > 0).any():
+        return False
+    return not (headings.names_a_time(cells.name) or headings.names_a_date(cells.name))
+
+
 def _evident_kind(cells: Cells) -> Kind:
-    if not (sample := cells.sample):
+    if _has_plain_fractions(cells) or not (sample := cells.sample):
         return "number"
     texts = list(map(text_of, sample))
     readings, units = number_readings(sample)

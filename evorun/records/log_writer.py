@@ -61,8 +61,10 @@ class Log:
         self.size = kept_bytes
         self._file = path.open("ab")
         self._file.truncate(kept_bytes)
-        with path.open(encoding="utf-8") as file:
-            self._header = file.readline().rstrip("\n").split(",") if kept_bytes else []
+        self._header: list[str] = []
+        if kept_bytes:
+            with path.open(encoding="utf-8") as file:
+                self._header = file.readline().rstrip("\n").split(",")
 
     def write(self, content: Mapping[str, NDArray[Any]] | str) -> None:
         if isinstance(content, str):
