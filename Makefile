@@ -8,11 +8,12 @@ run: .venv/installed
 	$(BIN)/evorun experiment=tour
 
 # Given whole files or whole algorithms, the workers compile different kernels, and share them through the cache.
+# With bounds checks set either way, no kernel is compiled a second time for a test's own calls.
 test: lint types
-	$(BIN)/pytest -n auto --dist loadfile --durations 10 --ignore $(CONTRACT)
+	NUMBA_BOUNDSCHECK=0 $(BIN)/pytest -n auto --dist loadfile --durations 10 --ignore $(CONTRACT)
 	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest -n auto --dist loadgroup $(CONTRACT)
 	rm -rf build/regression
-	$(BIN)/evorun check tests/regression.yaml output=build/regression --junit build/regression.xml
+	NUMBA_BOUNDSCHECK=0 $(BIN)/evorun check tests/regression.yaml output=build/regression --junit build/regression.xml
 
 lint: .venv/installed
 	$(BIN)/ruff check .

@@ -10,7 +10,7 @@ import numpy as np
 
 from evorun.analysis.significance import mann_whitney
 from evorun.compiled import Array, Routine
-from evorun.contract.case import Case, in_new_process, require, sized
+from evorun.contract.case import Case, require, sized
 from evorun.contract.probes import PythonProblem, finish, in_python, planned, results, searched
 from evorun.encodings.reals import Reals
 from evorun.engine.population import Population
@@ -28,7 +28,7 @@ def repeats(case: Case) -> None:
     # On a tiny tour, every seed of a strong method would be at the optimum from the start.
     more = ["termination.evaluations=3000", *sized("tsp", 40) * (case.problem == "tsp")]
     case.command(case.run("here", *more))
-    in_new_process(case.run("there", *more))
+    case.elsewhere(case.run("there", *more))
     case.command(case.run("other", *more, "seed=1"))
     here, there, other = (results(case.folder / name) for name in ("here", "there", "other"))
     require(here == there, f"Two runs with one seed differ. {HIDDEN_STATE}")

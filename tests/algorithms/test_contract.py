@@ -6,7 +6,7 @@ from evorun import registry
 from evorun.compiled import Routine
 from evorun.compiled.structs import fields_of
 from evorun.contract import promises
-from evorun.contract.case import Case
+from evorun.contract.case import Case, in_new_process
 from evorun.contract.probes import finish, searched
 from evorun.engine.loop import Loop
 from evorun.engine.scoring import score_point
@@ -15,6 +15,7 @@ from evorun.errors import InputError
 from tests.algorithms.pairings import MODELS, PAIRINGS, problem_words
 from tests.helpers import experiment, summary
 
+FIRST_OF_EACH = list({pairing[0]: pairing for pairing in reversed(PAIRINGS)}.values())
 CHANGING_SIZE = ("lshade", "cmaes", "portfolio", "eax")
 BY_THEIR_OWN_STEPS = ("epnet", "epnet_lm")
 UNEVEN_GENERATIONS = ("abc", "bees", "cuckoo", "hunting")
@@ -58,7 +59,9 @@ def case(pairing, evorun, tmp_path):
 
     algorithm, problem, settings = pairing
     method = [f"algorithm={algorithm}", *settings.split()]
-    return Case(method, problem, problem_words(problem).split(), tmp_path, command)
+    # A new process takes a second, so each algorithm gets one.
+    elsewhere = in_new_process if pairing in FIRST_OF_EACH else command
+    return Case(method, problem, problem_words(problem).split(), tmp_path, command, elsewhere)
 
 
 on_models = pytest.mark.parametrize("pairing", each_of([p for p in PAIRINGS if p[1] in MODELS]))
@@ -86,7 +89,7 @@ def test_beats_random_search(case, pairing):
     promises.beats_random_search(case, *baseline)
 
 
-@pytest.mark.parametrize("pairing", each_of({p[0]: p for p in reversed(PAIRINGS)}.values()))
+@pytest.mark.parametrize("pairing", each_of(FIRST_OF_EACH))
 def test_compiled_equals_interpreted(words, monkeypatch):
     """A state that holds a plug-in's Python makes the loop, `ask` and `tell` run as Python."""
     planned = experiment(f"{words} termination.evaluations=700")

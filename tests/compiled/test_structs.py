@@ -131,7 +131,8 @@ def test_a_returned_array_outlives_its_struct():
     assert (row.flags.owndata, row.sum()) == (True, 1_400_000)
 
 
-def test_a_call_from_python_cannot_leave_an_array():
+def test_a_call_from_python_cannot_leave_an_array(monkeypatch):
+    monkeypatch.setattr("numba.config.BOUNDSCHECK", None)
     group = Bits(4).population(2)
     with pytest.raises(IndexError):
         copy_member(group, 10**9, group, 0)
