@@ -70,6 +70,8 @@ class Traits:
 
     # Whether evaluations take so long that each one is recorded.
     costly: bool = False
+    # Whether each run loads the user's code from the disk again, in a process of its own.
+    reloads_code: bool = False
     # Whether a point always has the same score.
     repeatable: bool = True
     # Whether it spreads a batch over the run's workers itself.

@@ -2,6 +2,7 @@
 
 import traceback
 from collections.abc import Iterable
+from pathlib import Path
 
 from evorun.config.layers import merged
 from evorun.config.plan import LoadedProblems, Plan, make_plan
@@ -36,6 +37,13 @@ class PlanCache:
         return self._plans[fingerprint]
 
 
+def _edits_that_count(plan: Plan, cores: int) -> list[Path]:
+    """Code that runs in this process was loaded with the plan, and later edits do not reach it."""
+    traits = plan.experiment.problem.traits
+    is_reloaded = traits.reloads_code or (traits.uses_workers and cores > 1)
+    return plan.edited_sources() if is_reloaded else []
+
+
 def execute_run(planned: PlannedRun, plans: PlanCache, cores: int, monitor: Monitor) -> Summary:
     folder, seed = planned.folder, planned.seed
     planned.make_folder()
@@ -45,8 +53,7 @@ def execute_run(planned: PlannedRun, plans: PlanCache, cores: int, monitor: Moni
             return summary
         try:
             plan = plans.of(planned)
-            # A costly objective is loaded from the disk again, in a process of its own.
-            if plan.experiment.problem.traits.costly and (edited := plan.edited_sources()):
+            if edited := _edits_that_count(plan, cores):
                 raise InputError(f"{edited[0]} has changed since the run was planned")
             save_sources(folder.path, plan.sources)
             run = Run(plan.experiment, seed, plan.provenance(seed), folder, cores)
@@ -54,7 +61,7 @@ def execute_run(planned: PlannedRun, plans: PlanCache, cores: int, monitor: Moni
             folder.log(traceback.format_exc())
             return planned.record_failure(first_line(error))
         summary = run.execute(monitor)
-        if plan.experiment.problem.traits.costly and (edited := plan.edited_sources()):
+        if edited := _edits_that_count(plan, cores):
             note = f"{edited[0]} was edited during the run, whose scores may be of both versions."
             monitor.note(note)
             folder.write_summary(summary := summary | {"notes": [*summary["notes"], note]})

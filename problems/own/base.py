@@ -91,6 +91,7 @@ class OwnProblem(DeclaredSpace):
     def traits(self) -> Traits:
         return Traits(
             costly=self.is_costly,
+            reloads_code=bool(self.is_costly or self.timeout or self.cluster),
             repeatable=not self.noisy,
             uses_workers=self.uses_workers,
             parallel_safe=False,

@@ -253,14 +253,22 @@ class CommandCall:
 
 
 Call = FunctionCall | CommandCall
-_callers = threading.local()
+
+
+class _LastServed(threading.local):
+    run: str | None = None
+    caller: ChildCaller | CommandCall | None = None
+
+
+_last = _LastServed()
 
 
 def call_on_worker(
     call: Call, run: str, design: Design, seed: int, folder: Path
 ) -> tuple[Any, ...]:
     """The task that Dask runs. Each of its threads keeps the caller of the last run it served."""
-    if getattr(_callers, "run", None) != run:
-        getattr(_callers, "caller", call.caller()).close()
-        _callers.run, _callers.caller = run, call.caller()
-    return tuple(_callers.caller(design, seed, folder, threading.Event()))
+    if _last.caller is None or _last.run != run:
+        if _last.caller:
+            _last.caller.close()
+        _last.run, _last.caller = run, call.caller()
+    return tuple(_last.caller(design, seed, folder, threading.Event()))

@@ -122,7 +122,11 @@ class PythonFunction(OwnProblem):
 
         def score_together(batch: Population, start: int, stop: int) -> None:
             result = self._batch_result(batch.genomes[start:stop], None)
-            if getattr(result, "shape", None) == (stop - start,) and result.dtype.kind == "f":
+            if (
+                isinstance(result, np.ndarray)
+                and result.shape == (stop - start,)
+                and result.dtype.kind == "f"
+            ):
                 batch.costs[start:stop, 0] = result
             else:
                 for offset, part in enumerate(_rows(result, stop - start)):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from evorun import registry
+from evorun import load, registry
 from evorun.analysis.models import read_model
 from evorun.compiled.kernels import PROCESSOR
 from evorun.records import migrations
@@ -45,8 +45,9 @@ def test_every_method_resumes(evorun, algorithm):
         assert course_of("old") == CONTINUED["courses"][algorithm]
 
 
-def test_they_make_one_report(evorun):
+def test_they_load_and_make_one_report(evorun):
     shutil.copytree(FIXTURES / "algorithms", "old")
+    assert set(load("old").runs["algorithm"]) == set(CONTINUED["courses"])
     assert evorun("report old output=page").status == 0
     page = next(Path("page").rglob("index.html")).read_text()
     assert all(algorithm in page for algorithm in CONTINUED["courses"])

@@ -212,9 +212,10 @@ def test_a_score_that_another_version_got_is_checked(evorun):
     evorun("resume r termination.evaluations=60").assert_refused("objective was 1.5")
 
 
-def test_an_edit_during_a_costly_run_is_noted(evorun):
+@pytest.mark.parametrize("words", ["problem.costly=true", "problem.timeout=9", "workers=2"])
+def test_an_edit_during_a_run_that_loads_the_code_again_is_noted(evorun, words):
     write(model_py="def f(x):\n    open(__file__, 'a').write('#')\n    return x[0]\n")
-    assert "edited during the run" in evorun(f"{FUNCTION} problem.costly=true output=r").err
+    assert "edited during the run" in evorun(f"{FUNCTION} {words} output=r").err
 
 
 def test_its_own_record_reads_back_whatever_it_holds(evorun):
