@@ -51,8 +51,6 @@ class Case:
     folder: Path
     # Runs a command of evorun, which must succeed.
     command: Callable[[list[str]], None] = in_new_process
-    # The same, for a run that is compared with one that `command` made.
-    elsewhere: Callable[[list[str]], None] = in_new_process
 
     @property
     def words(self) -> list[str]:

@@ -10,7 +10,7 @@ import numpy as np
 
 from evorun.analysis.significance import mann_whitney
 from evorun.compiled import Array, Routine
-from evorun.contract.case import Case, require, sized
+from evorun.contract.case import Case, in_new_process, require, sized
 from evorun.contract.probes import PythonProblem, finish, in_python, planned, results, searched
 from evorun.encodings.reals import Reals
 from evorun.engine.population import Population
@@ -28,7 +28,7 @@ def repeats(case: Case) -> None:
     # On a tiny tour, every seed of a strong method would be at the optimum from the start.
     more = ["termination.evaluations=3000", *sized("tsp", 40) * (case.problem == "tsp")]
     case.command(case.run("here", *more))
-    case.elsewhere(case.run("there", *more))
+    in_new_process(case.run("there", *more))
     case.command(case.run("other", *more, "seed=1"))
     here, there, other = (results(case.folder / name) for name in ("here", "there", "other"))
     require(here == there, f"Two runs with one seed differ. {HIDDEN_STATE}")
@@ -91,10 +91,14 @@ def stays_in_the_space(case: Case) -> None:
         watched = PythonProblem(domain=narrow, function=cornered)
         experiment = replace(experiment, problem=watched)
     searched(experiment)
-    problem = watched.original or watched
+    problem = watched.original if case.builds_models else watched
     for point, _ in watched.calls[:: 10 if case.builds_models else 1]:
-        solution = problem.solution(point)
-        require(problem.solution(problem.point(solution)) == solution, f"{solution} is outside.")
+        again = problem.point(solution := problem.solution(point))
+        # Several genomes can stand for one model.
+        is_same = (
+            problem.solution(again) == solution if case.builds_models else (again == point).all()
+        )
+        require(is_same, f"{solution} is outside.")
 
 
 def survives_failures(case: Case) -> None:
@@ -118,6 +122,7 @@ def survives_a_plateau(case: Case) -> None:
     unreachable = ["termination.target=-1"] * case.builds_models
     search = searched(in_python(case.experiment(1500, *unreachable), lambda _: 0)[0])
     require(search.stop_reason == "evaluations", f"It stopped with '{search.stop_reason}'.")
+    require(search.best and search.best.fitness == 0, "It reports no best, or another value.")
 
 
 class _Constrained(PythonProblem):
@@ -151,8 +156,11 @@ def takes_tiny_problems(case: Case) -> None:
 
 def takes_starting_solutions(case: Case) -> None:
     """The solutions in `initial` are evaluated first."""
-    if case.builds_models or "local_search" in (experiment := case.experiment(1)).operators:
+    if case.builds_models:
         return
+    # A local search that was asked for would change them first.
+    case = replace(case, method=[word for word in case.method if "local_search=" not in word])
+    experiment = case.experiment(1)
     problem, count = experiment.problem, min(2, experiment.algorithm.starting_size)
     drawn, watched = in_python(planned(["algorithm=random", *case.problem_words, "seed=0"]))
     Search(drawn, 99).advance(count)

@@ -1,13 +1,14 @@
 """Every registered algorithm keeps the contract, on every kind of problem that it fits."""
 
+import numpy as np
 import pytest
 
 from evorun import registry
 from evorun.compiled import Routine
 from evorun.compiled.structs import fields_of
 from evorun.contract import promises
-from evorun.contract.case import Case, in_new_process
-from evorun.contract.probes import finish, searched
+from evorun.contract.case import Case
+from evorun.contract.probes import finish, in_python, searched
 from evorun.engine.loop import Loop
 from evorun.engine.scoring import score_point
 from evorun.engine.search import Search
@@ -59,9 +60,7 @@ def case(pairing, evorun, tmp_path):
 
     algorithm, problem, settings = pairing
     method = [f"algorithm={algorithm}", *settings.split()]
-    # A new process takes a second, so each algorithm gets one.
-    elsewhere = in_new_process if pairing in FIRST_OF_EACH else command
-    return Case(method, problem, problem_words(problem).split(), tmp_path, command, elsewhere)
+    return Case(method, problem, problem_words(problem).split(), tmp_path, command)
 
 
 on_models = pytest.mark.parametrize("pairing", each_of([p for p in PAIRINGS if p[1] in MODELS]))
@@ -87,6 +86,18 @@ def test_beats_random_search(case, pairing):
         baseline = [f"encoding={registry.encodings_for(problem, method)[0].name}"]
         baseline += [word for word in case.method if word.startswith("encoding.")]
     promises.beats_random_search(case, *baseline)
+
+
+def test_a_python_objective_in_an_interpreted_loop_gives_exactly_the_same(words):
+    planned = experiment(f"{words} termination.evaluations=2200")
+    compiled, interpreted = Search(planned, 0), Search(in_python(planned, confirms=True)[0], 0)
+    loop = interpreted.loop
+    interpreted.loop = Loop(
+        **dict(fields_of(loop)) | {"ask": Routine(Routine.__call__, loop.ask).link()}
+    )
+    assert interpreted.loop.interpreted
+    np.testing.assert_equal(finish(interpreted), finish(compiled))
+    assert np.array_equal(interpreted.best_point, compiled.best_point)
 
 
 @pytest.mark.parametrize("pairing", each_of(FIRST_OF_EACH))
