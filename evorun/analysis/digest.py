@@ -1,8 +1,6 @@
 """A run in a few lines, for the terminal and the report alike."""
 
-import csv
 import textwrap
-from contextlib import suppress
 from typing import Any
 
 from evorun.records.files import read_record
@@ -38,13 +36,11 @@ def headline(summary: Summary) -> str:
 
 def _first_score(folder: RunFolder) -> str | None:
     """Starting solutions are evaluated first, and any valid first score is an improvement."""
-    with suppress(OSError), (folder.path / "improvements.csv").open(encoding="utf-8") as file:
-        row = next(csv.DictReader(file), {})
-        if row.get("evaluations") == "1":
-            violation = float(row["violation"])
-            broken = f", infeasible by {violation:.6g}" if violation else ""
-            return number_text(float(row["best_fitness"])) + broken
-    return None
+    if (row := folder.first_improvement()).get("evaluations") != "1":
+        return None
+    violation = float(row["violation"])
+    broken = f", infeasible by {violation:.6g}" if violation else ""
+    return number_text(float(row["best_fitness"])) + broken
 
 
 def run_facts(folder: RunFolder, summary: Summary, solution_width: int) -> dict[str, str]:

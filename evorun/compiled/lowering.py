@@ -123,9 +123,9 @@ class _Length(AbstractTemplate):
 @infer_global(operator.getitem)
 class _Item(AbstractTemplate):
     def generic(self, args: Any, kws: Any) -> Any:
-        several = args[0]
+        structs = args[0]
         return (
-            several.item_type(several, types.int64) if isinstance(several, StructListType) else None
+            structs.item_type(structs, types.int64) if isinstance(structs, StructListType) else None
         )
 
 

@@ -1,5 +1,6 @@
 """With several objectives, a run's best is the front with the largest hypervolume."""
 
+from pathlib import Path
 from typing import Any
 
 import moocore
@@ -33,6 +34,12 @@ def front_table(solutions: list[Any], objectives: Array) -> str:
     header += list(solutions[0]) if named else [f"x{n + 1}" for n in range(len(solutions[0]))]
     rows = zip(objectives.tolist(), (s.values() if named else s for s in solutions), strict=True)
     return csv_text([header, *([*values, *solution] for values, solution in rows)])
+
+
+def saved_objectives(best: Path, objectives: int) -> Array:
+    """Those of the front that `front_table` wrote into this folder, a row for each point."""
+    columns = range(objectives)
+    return np.loadtxt(best / FRONT_FILE, delimiter=",", skiprows=1, usecols=columns, ndmin=2)
 
 
 @kernel

@@ -204,13 +204,13 @@ class BernoulliMask(State):
 
 
 @inline
-def bernoulli_bits(rng: Stream, coins: BernoulliMask, probability: float, count: int) -> Word:
+def bernoulli_bits(rng: Stream, mask: BernoulliMask, probability: float, count: int) -> Word:
     """A word whose lowest `count` bits are each set with this probability; others are junk."""
-    if coins.left < count or coins.probability != probability:
-        coins.word, coins.left = random_mask(rng, probability, WORD_BITS), WORD_BITS
-        coins.probability = probability
-    word = coins.word
-    coins.word, coins.left = word >> Word(count % WORD_BITS), coins.left - count
+    if mask.left < count or mask.probability != probability:
+        mask.word, mask.left = random_mask(rng, probability, WORD_BITS), WORD_BITS
+        mask.probability = probability
+    word = mask.word
+    mask.word, mask.left = word >> Word(count % WORD_BITS), mask.left - count
     return word
 
 

@@ -1,7 +1,8 @@
 """The files of one run."""
 
+import csv
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -142,6 +143,12 @@ class RunFolder:
             "inner_work",
         )
         return read_record(path, *required) if path.exists() else None
+
+    def first_improvement(self) -> dict[str, str]:
+        """The first row of improvements.csv. Empty if there is none."""
+        with suppress(OSError), (self.path / "improvements.csv").open(encoding="utf-8") as file:
+            return next(csv.DictReader(file), {})
+        return {}
 
     def write_best(self, record: dict[str, Any], artifacts: dict[str, str]) -> None:
         self.best.mkdir(exist_ok=True)

@@ -47,7 +47,8 @@ def checksums(files: Mapping[str, Path]) -> dict[str, str]:
 def is_source(path: Path) -> bool:
     if not path.is_file() or path.stat().st_size > MAX_SOURCE_BYTES:
         return False
-    return path.suffix.lower() in SOURCE_SUFFIXES or path.read_bytes().startswith(b"#!")
+    with path.open("rb") as file:
+        return path.suffix.lower() in SOURCE_SUFFIXES or file.read(2) == b"#!"
 
 
 def read_sources(files: Iterable[Path]) -> dict[Path, bytes]:
@@ -56,9 +57,12 @@ def read_sources(files: Iterable[Path]) -> dict[Path, bytes]:
 
 def save_sources(run: Path, sources: Mapping[Path, bytes]) -> None:
     """They keep their places relative to each other. A later version goes beside the first."""
+    roots = {
+        drive: os.path.commonpath([path.parent for path in sources if path.drive == drive])
+        for drive in {path.drive for path in sources}
+    }
     for path, content in sources.items():
-        root = os.path.commonpath([p.parent for p in sources if p.drive == path.drive])
-        copy = run / SOURCES_FOLDER / path.relative_to(root)
+        copy = run / SOURCES_FOLDER / path.relative_to(roots[path.drive])
         if copy.exists() and copy.read_bytes() != content:
             copy = copy.with_stem(f"{copy.stem}.{checksum(content)[-6:]}")
         copy.parent.mkdir(parents=True, exist_ok=True)

@@ -51,9 +51,12 @@ def require_unused(path: Path) -> None:
         )
 
 
-def as_in_study(path: Path, planned: list[Combination]) -> list[Combination]:
-    """With the fingerprints that their runs have there, if those did not record their imports."""
-    runs = runs_of(path) if is_study(path) else []
+def earlier_runs(path: Path) -> list[PlannedRun]:
+    return runs_of(path) if is_study(path) else []
+
+
+def as_in_study(runs: list[PlannedRun], planned: list[Combination]) -> list[Combination]:
+    """With the fingerprints that these runs have, if those did not record their imports."""
     known = {run.spec.fingerprint for run in runs}
     older = [replace(each, plan=each.plan.without_imports()) for each in planned]
     pairs = zip(older, planned, strict=True)
@@ -69,7 +72,7 @@ def place_in_study(
     """
     if not is_study(path):
         require_unused(path)
-    runs = runs_of(path) if is_study(path) else []
+    runs = earlier_runs(path)
     known = {(run.summary()["fingerprint"], run.seed): run.folder for run in runs}
     digits = len(str(len(runs) or sum(len(combination.seeds) for combination in planned)))
     numbers = itertools.count(len(runs) + 1)

@@ -1,6 +1,5 @@
 """Whether the results in a run folder still hold, before a command builds on them."""
 
-import csv
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -12,7 +11,7 @@ from evorun.compiled import Array
 from evorun.config.layers import section
 from evorun.config.plan import Plan
 from evorun.engine.context import ObjectiveError
-from evorun.engine.fronts import FRONT_FILE
+from evorun.engine.fronts import saved_objectives
 from evorun.engine.interfaces import Problem
 from evorun.engine.protocols import RecordsEvaluations, make_changes
 from evorun.engine.recheck import NOISY, Figures, Recheck, figures_of, recheck
@@ -52,8 +51,7 @@ def _saved_best(problem: Problem, folder: RunFolder) -> tuple[Array, Figures] | 
         return problem.point(best["solution"]), figures
     if not best["solution"] or best["violation"]:
         return None
-    columns = range(problem.objectives)
-    row = np.loadtxt(folder.best / FRONT_FILE, delimiter=",", skiprows=1, usecols=columns, ndmin=2)
+    row = saved_objectives(folder.best, problem.objectives)
     return problem.point(best["solution"][0]), figures_of(row[0].tolist(), 0.0, {})
 
 
@@ -67,8 +65,8 @@ def _evaluate(problem: Problem, point: Array, seed: int) -> Figures:
 
 def _scale(folder: RunFolder) -> float:
     """The run's first score, since an objective's values may all be tiny."""
-    with suppress(OSError, ValueError), (folder.path / "improvements.csv").open() as file:
-        return min(1.0, abs(float(next(csv.DictReader(file), {}).get("best_fitness") or 0)))
+    with suppress(ValueError):
+        return min(1.0, abs(float(folder.first_improvement().get("best_fitness") or 0)))
     return 0.0
 
 
@@ -131,13 +129,15 @@ def require_current(pairs: Iterable[tuple[Plan, PlannedRun]], remedy: str, say: 
         say(NOISY)
 
 
-def version_notes(summaries: Iterable[Summary], now: Summary) -> Iterator[str]:
+def version_notes(
+    summaries: Iterable[Summary], now: Summary, subject: str = "Earlier results here were"
+) -> Iterator[str]:
     """Of the runs that a command takes over, those that it would not have made in the same way."""
     current = made_with(now)
     made = (made_with(summary) for summary in summaries if summary["evaluations"])
     others = {(what, by): None for each in made for what, by in each.items() if by != current[what]}
     for what, by in others:
-        yield f"Earlier results here were made with {what} {by}, and this is {current[what]}."
+        yield f"{subject} made with {what} {by}, and this is {current[what]}."
 
 
 def replay_notes(config: Path, plan: Plan) -> Iterator[str]:
@@ -150,8 +150,7 @@ def replay_notes(config: Path, plan: Plan) -> Iterator[str]:
             copy = saved_copy(folder.path, summary["inputs"][key])
             lines = differences(copy, plan.files[key]) if copy else []
             yield "\n  ".join([describe_change(key, plan, folder, summary), *lines])
-        for note in version_notes([summary], plan.spec({}).summary):
-            yield note.replace("Earlier results here were", f"{folder.path} was")
+        yield from version_notes([summary], plan.spec({}).summary, f"{folder.path} was")
 
 
 def replay_difference(config: Path, replay: RunFolder) -> str | None:

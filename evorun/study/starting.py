@@ -10,11 +10,12 @@ from evorun.config.launchers import Launcher
 from evorun.config.plan import Plan
 from evorun.config.sweep import Combination, Sweep
 from evorun.records.folder import RunFolder, exclusive_use
-from evorun.records.study import PlannedRun, is_study, runs_of, write_study
+from evorun.records.study import PlannedRun, is_study, write_study
 from evorun.study.execute import PendingRuns
 from evorun.study.monitor import Say
 from evorun.study.placement import (
     as_in_study,
+    earlier_runs,
     make_folder,
     place_in_study,
     require_unused,
@@ -44,7 +45,7 @@ def dry_run(sweep: Sweep) -> DryRun:
     """Nothing is written."""
     # With no output named, the folder would be a new one.
     path = Path(sweep.options.output or "outputs/new study").expanduser()
-    planned = as_in_study(path, sweep.combinations)
+    planned = as_in_study(earlier_runs(path), sweep.combinations)
     statuses: Counter[str] = Counter()
     evaluations = on_the_clock = 0
     for combination, runs in zip(planned, place_in_study(path, planned)[1], strict=True):
@@ -72,9 +73,10 @@ def _start_lone_run(path: Path, plan: Plan, launcher: Launcher) -> PendingRuns:
 def _add_to_study(
     path: Path, planned: list[Combination], launcher: Launcher, say: Say
 ) -> PendingRuns:
-    planned = as_in_study(path, planned)
+    listed = earlier_runs(path)
+    planned = as_in_study(listed, planned)
     plans = [combination.plan for combination in planned]
-    earlier = list(on_the_same_problems(runs_of(path) if is_study(path) else [], plans))
+    earlier = list(on_the_same_problems(listed, plans))
     require_current(earlier, STALE_STUDY, say)
     for note in version_notes((run.summary() for _, run in earlier), plans[0].spec({}).summary):
         say(note)

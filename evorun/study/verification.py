@@ -12,7 +12,7 @@ from evorun.config.layers import Layer
 from evorun.config.plan import problem_files
 from evorun.config.saved import saved_problem_and_encoding
 from evorun.engine.context import ObjectiveError
-from evorun.engine.fronts import FRONT_FILE, hypervolume
+from evorun.engine.fronts import FRONT_FILE, hypervolume, saved_objectives
 from evorun.engine.interfaces import Problem
 from evorun.engine.protocols import HasSolutionFormat, make_changes, problem_to_run
 from evorun.engine.scoring import Score, objective_sign, score_point, score_points
@@ -46,9 +46,8 @@ def _score_front(
     if not points or scored.violations.max() == np.inf:
         return None
     try:
-        columns = range(problem.objectives)
-        table = np.loadtxt(folder.best / FRONT_FILE, delimiter=",", skiprows=1, usecols=columns)
-        np.testing.assert_allclose(np.atleast_2d(table), sign * scored.costs, 1e-11, 1e-12)
+        table = saved_objectives(folder.best, problem.objectives)
+        np.testing.assert_allclose(table, sign * scored.costs, 1e-11, 1e-12)
     except (OSError, ValueError, AssertionError) as error:
         raise MismatchError(f"best/{FRONT_FILE} does not hold the front's objectives") from error
     volume = hypervolume(scored.costs, sign * np.array(problem.reference_point or reference))
