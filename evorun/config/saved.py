@@ -7,7 +7,8 @@ from evorun.config.compose import compose
 from evorun.config.experiment_file import experiment_layer, load_experiment
 from evorun.config.layers import DEPENDS_ON, Layer, choice, is_path_key, layer_of, overlay, section
 from evorun.config.overrides import combinations, parse_overrides
-from evorun.config.plan import LoadedProblems, Plan, build, make_plan
+from evorun.config.plan import Plan
+from evorun.config.planning import LoadedProblems, build, make_plan
 from evorun.engine.interfaces import Encoding, Problem
 from evorun.errors import InputError
 from evorun.inputs.text import read_text

@@ -10,7 +10,8 @@ from evorun.config.compose import compose
 from evorun.config.experiment_file import load_experiment, packaged_experiment
 from evorun.config.layers import Layer, layer_of, overlay, section
 from evorun.config.overrides import MAX_RUNS, combinations
-from evorun.config.plan import LoadedProblems, Options, Plan, make_plan
+from evorun.config.plan import Options, Plan
+from evorun.config.planning import LoadedProblems, make_plan
 from evorun.errors import IncompatibleError, InputError
 from evorun.settings import leaves
 

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from evorun.config.layers import merged
-from evorun.config.plan import LoadedProblems, Plan, make_plan
+from evorun.config.plan import Plan
+from evorun.config.planning import LoadedProblems, make_plan
 from evorun.engine.run import Monitor, Run, first_line
 from evorun.errors import InputError
 from evorun.records.folder import config_text, exclusive_use

@@ -9,7 +9,7 @@ import numpy as np
 from evorun.analysis.models import read_model
 from evorun.compiled import Array
 from evorun.config.layers import Layer
-from evorun.config.plan import problem_files
+from evorun.config.planning import problem_files
 from evorun.config.saved import saved_problem_and_encoding
 from evorun.engine.context import ObjectiveError
 from evorun.engine.fronts import FRONT_FILE, hypervolume, saved_objectives

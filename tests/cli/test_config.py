@@ -6,7 +6,7 @@ import yaml
 
 from evorun import registry
 from evorun.config.overrides import parse_overrides
-from evorun.config.plan import make_plan
+from evorun.config.planning import make_plan
 from evorun.config.sweep import plan_sweep
 from tests.helpers import ROOT, results, summary
 
