@@ -27,6 +27,10 @@ class Callback(Struct):
 
     address: Word
 
+    @property
+    def function(self) -> Any:
+        return vars(self)["_function"]
+
 
 def callback_to(function: Callable[[int, int], Any]) -> Callback:
     def guarded(first: int, second: int) -> int:
@@ -43,7 +47,7 @@ def callback_to(function: Callable[[int, int], Any]) -> Callback:
     entry = _SIGNATURE(guarded)
     callback = Callback(address=Word(ctypes.cast(entry, ctypes.c_void_p).value or 0))
     # The code at that address lives only as long as this object.
-    vars(callback)["_entry"] = entry
+    vars(callback).update(_entry=entry, _function=function)
     return callback
 
 

@@ -235,6 +235,7 @@ class Task:
     operators: Mapping[str, Any]
     initial: Array
     thread_pool: ThreadPool = field(default_factory=ThreadPool)
+    traits: Traits = field(default_factory=Traits)
     # The most threads that the pool may ever have.
     cores: int = 1
     # The problem's. Those about its points are given only where genomes are those points.
@@ -297,6 +298,8 @@ class Algorithm(Part):
     # Whether it uses the local search itself. If not, the engine applies it to each batch.
     applies_local_search: ClassVar[bool] = False
     moves_one_point: ClassVar[bool] = False
+    # Of a method in stages. Its state has a `StageColumn`, as `stage_column`.
+    stage_names: ClassVar[tuple[str, ...]] = ()
 
     @property
     def generation_size(self) -> int:
@@ -358,6 +361,14 @@ class Algorithm(Part):
     def artifacts(self, state: Any) -> dict[str, str]:
         """The method's own text files for `best/`, by name."""
         return {}
+
+    def notes(self, state: Any) -> list[str]:
+        """What the user should know of the choices that the method has made."""
+        return []
+
+    def finalists(self, state: Any) -> list[Array]:
+        """Genomes that it believes to be good under noise, such as the mean of a distribution."""
+        return []
 
     def breeding(self, task: Task, state: Any) -> Breeding | None:
         return None

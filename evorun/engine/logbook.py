@@ -1,10 +1,11 @@
 """The rows of generations.csv and improvements.csv, made inside the loop."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
-from evorun.compiled import Routine, Struct, inline, kernel
+from evorun.compiled import Routine, State, Struct, inline, kernel
 from evorun.engine.evaluation import settle_score
 from evorun.engine.population import (
     Population,
@@ -45,6 +46,12 @@ class ImprovementRow(Struct):
     violation: float = np.nan
 
 
+class StageColumn(State):
+    """The further column of both logs for a method in stages: the number of the present one."""
+
+    stage: int = 0
+
+
 class Logbook(Struct):
     """The rows of both logs that are not yet written."""
 
@@ -58,13 +65,18 @@ class Logbook(Struct):
     provisional: bool = False
 
 
-def open_logbook(signs: tuple[float, float], diversity: Routine, *own_columns: Struct) -> Logbook:
+def open_logbook(
+    signs: tuple[float, float],
+    diversity: Routine,
+    own_columns: Sequence[Struct],
+    stage_column: Sequence[Struct],
+) -> Logbook:
     return Logbook(
         objective_sign=signs[0],
         sign=signs[1],
         diversity=diversity,
         generations=table_of(GenerationRow(), BUFFERED_ROWS, *own_columns),
-        improvements=table_of(ImprovementRow(), BUFFERED_ROWS),
+        improvements=table_of(ImprovementRow(), BUFFERED_ROWS, *stage_column),
     )
 
 

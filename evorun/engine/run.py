@@ -108,7 +108,8 @@ class Run:
     @property
     def notes(self) -> tuple[str, ...]:
         observed = (note for observer in self.search.observers for note in observer.notes())
-        return (*self.search.problem.notes(), *self.experiment.notes, *observed)
+        own = self.experiment.algorithm.notes(self.search.state)
+        return (*self.search.problem.notes(), *self.experiment.notes, *own, *observed)
 
     def execute(self, monitor: Monitor) -> dict[str, Any]:
         """Run to the end or to an interruption, and return the summary."""

@@ -51,7 +51,7 @@ from evorun.user_code import shielded
 
 Watcher = Callable[[Algorithm, Task, AlgorithmState], Observer]
 # The capabilities that hold whatever the encoding.
-FORMLESS = ("examples", "sample")
+FORMLESS = ("examples", "sample", "responses")
 
 
 @dataclass(frozen=True)
@@ -116,7 +116,8 @@ class Search:
         reference = np.array(problem.reference_point or [np.nan] * problem.objectives, float)
         reference *= objective_sign(problem)
         self.run_state = RunState(best=task.population(1), front=front, reference=reference)
-        self._own_columns = [algorithm.logged(state)]
+        self._stage_column = [vars(state)["stage_column"]] if algorithm.stage_names else []
+        self._own_columns = [*self._stage_column, algorithm.logged(state)]
         self._changes_made = 0
         points = state.batch
         if self.encoding.decoder(problem.space):
@@ -130,7 +131,7 @@ class Search:
             self._own_columns.append(self._validator.log)
         diversity = task.space.diversity().link(state.population.genomes, task.space.row())
         signs = objective_sign(problem), fitness_sign(problem)
-        logbook = open_logbook(signs, diversity, *self._own_columns)
+        logbook = open_logbook(signs, diversity, self._own_columns, self._stage_column)
         logbook.provisional = self._validator is not None
         self._front_archive = None
         if problem.objectives > 1:
@@ -162,6 +163,7 @@ class Search:
             objectives=problem.objectives,
             operators=experiment.operators,
             initial=experiment.initial,
+            traits=problem.traits,
             cores=self.threads,
             capability=lambda name: (
                 problem.capability(name) if direct or name in FORMLESS else None
@@ -291,11 +293,16 @@ class Search:
         points = list(map(self._point, front.genomes[: front.size]))
         return points, objective_sign(self.problem) * front.costs[: front.size]
 
+    def _with_stage_names(self, rows: Columns) -> Columns:
+        if names := self.experiment.algorithm.stage_names:
+            rows["stage"] = np.array([name.encode() for name in names], object)[rows["stage"]]
+        return rows
+
     def drain_generations(self) -> Columns:
-        return drain(self.loop.logbook.generations, *self._own_columns)
+        return self._with_stage_names(drain(self.loop.logbook.generations, *self._own_columns))
 
     def drain_improvements(self) -> Columns:
-        return drain(self.loop.logbook.improvements)
+        return self._with_stage_names(drain(self.loop.logbook.improvements, *self._stage_column))
 
     def closing_generation(self) -> Columns:
         """A row for the last generation, if the loop has not logged it."""

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from evorun.compiled import Array, Routine, State, Struct, StructList, kernel
+from evorun.compiled.callbacks import Callback
 from evorun.compiled.structs import lasting_fields, number_words
 from evorun.engine.population import copy_genes
 from evorun.records.checkpoint import LayoutError
@@ -28,6 +29,9 @@ class PythonState:
 def _reachable(value: Any, path: str, seen: set[int]) -> Iterator[tuple[str, State | PythonState]]:
     if isinstance(value, Routine):
         yield from _reachable(value.data, path, seen)
+    elif isinstance(value, Callback):
+        # A compiled method can take some of its steps in the methods of a PythonState.
+        yield from _reachable(getattr(value.function, "__self__", None), path, seen)
     elif isinstance(value, StructList):
         for place, item in enumerate(value):
             yield from _reachable(item, f"{path}{place}.", seen)
@@ -44,7 +48,7 @@ def states_in(value: Any, path: str, seen: set[int]) -> Iterator[tuple[str, Stat
 
 
 def _python_states(state: State) -> Iterator[tuple[str, PythonState]]:
-    reachable = _reachable(state, "", set()) if state.interpreted else ()
+    reachable = _reachable(state, "", set())
     return ((path, each) for path, each in reachable if isinstance(each, PythonState))
 
 

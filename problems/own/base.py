@@ -22,6 +22,7 @@ from evorun.engine.context import UNSCORED, ObjectiveError, RunContext
 from evorun.engine.interfaces import Traits
 from evorun.engine.population import Population
 from evorun.engine.recheck import Figures
+from evorun.engine.responses import Responses
 from evorun.engine.run_state import RunState
 from evorun.errors import InputError
 from evorun.inputs.text import error_at
@@ -120,6 +121,12 @@ class OwnProblem(DeclaredSpace):
             return "ga"
         return "cmaes" if self.is_costly else "portfolio"
 
+    def capability(self, name: str) -> Any:
+        if name == "responses":
+            # They are kept only once a method has asked for them.
+            return vars(self).setdefault("responses", Responses(self.tolerance))
+        return self.gene_kinds if name == "gene_kinds" else None
+
     def code(self) -> dict[str, str]:
         """References to the user's Python code, by key."""
         return {"precheck": self.precheck} if self.precheck else {}
@@ -198,7 +205,7 @@ class OwnProblem(DeclaredSpace):
     def _outside_a_run(self, seed: int) -> Iterator[Self]:
         """Outside a run, as when one is verified, calls are made afresh in a temporary folder."""
         copy, unscored = self.model_copy(), self.space.population(1, self.objectives)
-        vars(copy)["earlier_outcomes"] = {}
+        vars(copy).update(earlier_outcomes={}, responses=None)
         with tempfile.TemporaryDirectory() as folder, user_code.shielded():
             run_state = RunState(best=unscored, front=unscored, reference=np.zeros(0))
             with copy.serving(
@@ -249,6 +256,8 @@ class OwnProblem(DeclaredSpace):
             return
         batch.costs[row] = outcome.objectives or (-UNSCORED if self.maximize else UNSCORED)
         batch.violations[row] = outcome.violation
+        if outcome.objectives and (responses := vars(self).get("responses")):
+            responses.rows[row] = outcome.response
         if (key := self.sort_key(outcome)) < state.best_key:
             state.best_key = key
             state.details = values_of(self.design(batch.genomes[row])), _details(outcome)

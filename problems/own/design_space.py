@@ -13,6 +13,7 @@ from pydantic import Field, model_validator
 
 from evorun.compiled import Array
 from evorun.encodings.bits import Bits
+from evorun.encodings.mixed import GeneKind
 from evorun.encodings.permutations import Permutations
 from evorun.encodings.reals import Reals
 from evorun.engine.interfaces import Problem, Space
@@ -70,6 +71,12 @@ class DeclaredSpace(Problem):
         if self.type == "reals":
             return Reals.between(np.array(self.low), np.array(self.high), self._length)
         return (Bits if self.type == "bits" else Permutations)(self._length)
+
+    @property
+    def gene_kinds(self) -> list[GeneKind] | None:
+        return (
+            [each.kind(name) for name, each in self.variables.items()] if self.variables else None
+        )
 
     @cached_property
     def columns(self) -> dict[str, bool]:

@@ -88,7 +88,10 @@ class Evaluator:
             raise ObjectiveError(f"the first call failed:\n{reply.error}")
         if reply.error:
             return Outcome(error=reply.error)
-        return outcome_of(reply.result, problem.objectives, problem.tolerance)
+        outcome = outcome_of(reply.result, problem.objectives, problem.tolerance)
+        if outcome.residuals and problem.maximize:
+            raise ObjectiveError("residuals are minimised, so leave out problem.direction=maximize")
+        return outcome
 
     def _evaluate(
         self, design: Design, evaluation: int, into: dict[Key, Outcome], key: Key

@@ -50,7 +50,13 @@ def _outcome(cells: dict[str, Any], objectives: list[str]) -> Outcome:
     margins = details.get("margins") or {"violation": 0.0 if violation != violation else -violation}
     margins = {name: float(m) for name, m in margins.items() if m or details.get("margins")}
     found = tuple(cells[name] for name in objectives)
-    return Outcome(found, margins, dict(details.get("recorded", {})))
+    return Outcome(
+        found,
+        margins,
+        dict(details.get("recorded", {})),
+        equalities={name: float(value) for name, value in details.get("equalities", {}).items()},
+        residuals=list(map(float, details.get("residuals", ()))),
+    )
 
 
 def _results(table: Table, name: str) -> list[float]:
@@ -133,12 +139,13 @@ class Journal:
     def append(self, entry: Entry, seconds: float, folder: str) -> None:
         outcome = entry.outcome
         details = {"margins": outcome.margins, "recorded": outcome.recorded}
+        details |= {key: v for key in ("equalities", "residuals") if (v := getattr(outcome, key))}
         self._write(
             [
                 *(entry.evaluation, entry.attempt, "failed" if outcome.error else "ok"),
                 *(round(seconds, 4), *entry.values, *(outcome.objectives or [""] * self._count)),
                 "" if outcome.error else outcome.violation,
-                json.dumps(details) if outcome.margins or outcome.recorded else "",
+                json.dumps(details) if any(details.values()) else "",
                 " / ".join(outcome.error.replace("\0", "").splitlines()),
                 folder,
             ]

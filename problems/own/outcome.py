@@ -10,6 +10,7 @@ import numpy as np
 
 from evorun.engine.context import ObjectiveError
 from evorun.engine.recheck import Figures, figures_of
+from evorun.engine.responses import Response
 
 MAX_SHOWN = 200
 
@@ -24,6 +25,14 @@ class Outcome:
     margins: dict[str, float] = field(default_factory=dict)
     recorded: dict[str, Any] = field(default_factory=dict)
     error: str = ""
+    # The margin of an equality does not say on which side it is missed, so its value is kept too.
+    equalities: dict[str, float] = field(default_factory=dict)
+    residuals: list[float] = field(default_factory=list)
+
+    @property
+    def response(self) -> Response:
+        constraints = [-m for name, m in self.margins.items() if name not in self.equalities]
+        return Response(*map(np.array, (constraints, [*self.equalities.values()], self.residuals)))
 
     @property
     def violation(self) -> float:
@@ -54,12 +63,27 @@ def _items(values: Any) -> list[Any]:
     return list(values) if isinstance(values, list | tuple) or np.ndim(values) else [values]
 
 
-def margins_of(values: Any, kind: str, tolerance: float | None = None) -> dict[str, float]:
-    """With a tolerance, the values are of equalities."""
+def _named_numbers(values: Any, kind: str) -> dict[str, float]:
     if not isinstance(values, Mapping):
         values = {f"{kind}_{number}": value for number, value in enumerate(_items(values), 1)}
-    found = {str(name): _number(value, f"the {kind} {name}") for name, value in values.items()}
-    return {name: 0.0 - v if tolerance is None else tolerance - abs(v) for name, v in found.items()}
+    return {str(name): _number(value, f"the {kind} {name}") for name, value in values.items()}
+
+
+def margins_of(values: Any, kind: str) -> dict[str, float]:
+    return {name: 0.0 - value for name, value in _named_numbers(values, kind).items()}
+
+
+def _residuals(values: Any) -> list[float]:
+    """From an array of any shape, or from several in a list or a mapping."""
+    parts = [*values.values()] if isinstance(values, Mapping) else values
+    residuals = (
+        np.concatenate(parts, axis=None)
+        if isinstance(parts, list | tuple) and parts
+        else np.ravel(parts)
+    )
+    if residuals.dtype.kind not in "iuf" or residuals.size == 0:
+        raise _malformed("the residuals must be one or more real numbers", values)
+    return list(residuals.astype(float).tolist())
 
 
 def _plain(value: Any) -> Any:
@@ -72,8 +96,12 @@ def _plain(value: Any) -> Any:
 def outcome_of(result: Any, objectives: int, tolerance: float) -> Outcome:
     """Raises ObjectiveError if the result has another form than it must."""
     rest = dict(result) if isinstance(result, Mapping) else {"objective": result}
+    residuals = []
     if "objective" not in rest:
-        raise _malformed("a mapping must have the key 'objective'", result)
+        if "residuals" not in rest:
+            raise _malformed("a mapping must have the key 'objective' or 'residuals'", result)
+        residuals = _residuals(rest.pop("residuals"))
+        rest["objective"] = sum(value * value for value in residuals)
     values = _items(rest.pop("objective"))
     if not all(isinstance(value, numbers.Real | np.ndarray) for value in values):
         raise _malformed("the objective must be a number, or a mapping with 'objective'", result)
@@ -81,6 +109,8 @@ def outcome_of(result: Any, objectives: int, tolerance: float) -> Outcome:
         remedy = f"for {len(values)} objectives, set problem.objective_count={len(values)}"
         raise _malformed(f"there must be {objectives} objective(s) ({remedy})", result)
     margins = margins_of(rest.pop("constraints", ()), "constraint")
-    margins |= margins_of(rest.pop("equalities", ()), "equality", tolerance)
+    equalities = _named_numbers(rest.pop("equalities", ()), "equality")
+    margins |= {name: tolerance - abs(value) for name, value in equalities.items()}
     recorded = {str(name): _plain(value) for name, value in rest.items()}
-    return Outcome(tuple(_number(value, "the objective") for value in values), margins, recorded)
+    found = tuple(_number(value, "the objective") for value in values)
+    return Outcome(found, margins, recorded, equalities=equalities, residuals=residuals)

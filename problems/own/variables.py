@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, Self
 import numpy as np
 from pydantic import Field, model_validator
 
+from evorun.encodings.mixed import GeneKind
 from evorun.inputs.cells import label_places, text_of
 from evorun.settings import Positive, Real, Settings
 
@@ -53,6 +54,15 @@ class Variable(Settings):
         low, high, step = self._limits
         low, high = low - step / 2, high + step / 2
         return (math.log(low), math.log(high)) if self.log else (low, high)
+
+    def kind(self, name: str) -> GeneKind:
+        """Choices count as ordered if they are numbers that only rise, or only fall."""
+        low, high, step = self._limits
+        choices: list[Any] = self.choices or []
+        are_numbers = not any(isinstance(choice, str | bool) for choice in choices)
+        ordered = are_numbers and sorted(choices) in (choices, choices[::-1])
+        count = round((high - low) / step) + 1 if step else 0
+        return GeneKind(name, self.log, low, step, count, ordered)
 
     def value(self, gene: float) -> Any:
         low, high, step = self._limits
