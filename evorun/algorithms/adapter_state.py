@@ -1,7 +1,7 @@
-"""Saving the state of a NumPy plug-in as JSON and arrays, with nothing pickled."""
+"""Saving the state of a method in Python as JSON and arrays, with nothing pickled."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from types import SimpleNamespace
 from typing import Any
 
@@ -12,13 +12,15 @@ from evorun.compiled import Array
 from evorun.compiled.sharing import address_of, owner_of
 
 _CONTAINERS = {"list": list, "tuple": tuple, "dict": dict}
-_RECORDS = {"Batch": Batch, "SimpleNamespace": SimpleNamespace}
+# Classes that are made again from their attributes, as keywords.
+PLAIN_RECORDS = (Batch, SimpleNamespace)
 
 
 class _Writer:
     """Two names for one array or list, and views of one array, still share after a resume."""
 
-    def __init__(self, given: Mapping[str, Any]) -> None:
+    def __init__(self, given: Mapping[str, Any], records: Collection[type]) -> None:
+        self._records = records
         self.arrays: dict[str, Array] = {}
         self._given = {id(value): name for name, value in given.items()}
         self._numbers: dict[int, tuple[int, Any]] = {}
@@ -44,7 +46,7 @@ class _Writer:
         is_numpy = type(value) is np.ndarray or isinstance(value, np.generic)
         if is_numpy and value.dtype.kind in "biufcU":
             return {"array" if kind == "ndarray" else "scalar": self._view(np.asarray(value))}
-        if type(value) not in (*_CONTAINERS.values(), *_RECORDS.values()):
+        if type(value) not in (*_CONTAINERS.values(), *self._records):
             raise TypeError(
                 f"{path} cannot be checkpointed, as it holds a {kind}. Keep numbers, texts, arrays "
                 "and batches in the state, alone or in lists, tuples and dicts"
@@ -52,20 +54,21 @@ class _Writer:
         if id(value) in self._numbers:
             return {"same": self._number(value)}
         number = self._number(value)
-        if kind in _RECORDS:
+        if type(value) in self._records:
             items: Any = {k: self.encode(v, f"{path}.{k}") for k, v in vars(value).items()}
         else:
             items = [self.encode(v, path) for v in (value.items() if kind == "dict" else value)]
         return {"kind": kind, "number": number, "items": items}
 
 
-def dumped(values: SimpleNamespace, given: Mapping[str, Any]) -> dict[str, Any]:
+def dumped(values: SimpleNamespace, given: Mapping[str, Any], records: Collection[type] = ()) -> dict[str, Any]:
     """`given` has the objects that the engine hands out, which the state may refer to."""
-    writer = _Writer(given)
+    writer = _Writer(given, (*PLAIN_RECORDS, *records))
     return {"tree": json.dumps(writer.encode(values, "state")), **writer.arrays}
 
 
-def loaded(saved: Mapping[str, Any], given: Mapping[str, Any]) -> Any:
+def loaded(saved: Mapping[str, Any], given: Mapping[str, Any], records: Collection[type] = ()) -> Any:
+    classes = {each.__name__: each for each in (*PLAIN_RECORDS, *records)}
     arrays = {name: np.array(value) for name, value in saved.items() if name.startswith("array")}
     made: dict[int, Any] = {}
 
@@ -85,7 +88,7 @@ def loaded(saved: Mapping[str, Any], given: Mapping[str, Any]) -> Any:
             case {"scalar": place}:
                 return view(*place)[()]
             case {"kind": kind, "number": number, "items": dict(items)}:
-                made[number] = _RECORDS[kind](**{k: decode(item) for k, item in items.items()})
+                made[number] = classes[kind](**{k: decode(item) for k, item in items.items()})
                 return made[number]
             case {"kind": kind, "number": number, "items": items}:
                 made[number] = _CONTAINERS[kind](map(decode, items))

@@ -1,0 +1,76 @@
+"""The method of Levenberg (1944) and Marquardt (1963), for a sum of squared residuals.
+
+With J their Jacobian, the model's Hessian is 2 (JᵀJ + λI). The damping λ follows Nielsen's rule
+(1999). Bounds and constraints enter the step's subproblem, as they do for SQP.
+"""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from evorun.algorithms.staged.descent import Descent
+from evorun.algorithms.staged.samples import Samples
+from evorun.compiled import Array
+
+# As shares of the largest eigenvalue of JᵀJ.
+FIRST_DAMPING, LEAST_DAMPING = 1e-2, 1e-18
+MAX_REJECTIONS = 8
+
+
+@dataclass
+class LevenbergMarquardt(Descent):
+    """The damped Gauss-Newton search."""
+
+    name: str = "levenberg_marquardt"
+    damping: float = 0.0
+    rejections: int = 0
+    # Of JᵀJ.
+    eigenvalues: Array = field(default_factory=lambda: np.zeros(0))
+    eigenvectors: Array = field(default_factory=lambda: np.zeros(0))
+    # The steps on trial, and the damping of each.
+    steps: Array = field(default_factory=lambda: np.zeros(0))
+    dampings: list[float] = field(default_factory=list)
+
+    def begin_steps(self) -> None:
+        jacobian = self.slopes[:, self.shared.residuals]
+        # This gradient is exact for linear residuals, which a difference of the cost is not.
+        self.slopes[:, 0] = 2 * jacobian @ self.current.values[self.shared.residuals]
+        eigenvalues, self.eigenvectors = np.linalg.eigh(jacobian @ jacobian.T)
+        self.eigenvalues, largest = eigenvalues.clip(0), eigenvalues[-1] or 1.0
+        self.damping = max(self.damping or FIRST_DAMPING * largest, LEAST_DAMPING * largest)
+        self.rejections = 0
+        self._plan_trials()
+
+    def _plan_trials(self) -> None:
+        """A batch tries dampings on both sides of the present one, which comes last."""
+        powers = [0, *(sign * n for n in range(1, self.shared.batch) for sign in (1, -1))]
+        self.dampings = [self.damping * 5.0**power for power in powers[: self.shared.batch]][::-1]
+        factors = (self.eigenvectors / np.sqrt(2 * (self.eigenvalues + d)) for d in self.dampings)
+        self.steps = np.array([self.plan_step(factor, self.slopes[:, 0]) for factor in factors])
+        if self.restoring:
+            self.steps *= 0.25**self.rejections
+        if not self._promise(self.steps[-1]) > self.shared.precision * self.current.costs:
+            self.give_up_steps()
+
+    def _promise(self, step: Array) -> float:
+        """The gain in merit, if the residuals and the constraints were linear."""
+        curvature = self.eigenvalues @ (step @ self.eigenvectors) ** 2
+        return float(-self.predicted_change(step) - curvature * (not self.restoring))
+
+    def trial_points(self) -> Array:
+        return self.points_at(self.steps)
+
+    def judge(self, trials: Samples) -> None:
+        gains = self.merit(self.current.values) - self.merit(trials.values)
+        row = int(gains.argmax())
+        if gains[row] > 0:
+            ratio = gains[row] / max(gains[row], self._promise(self.steps[row]))
+            self.damping = self.dampings[row] * max(0.1, 1 - (2 * ratio - 1) ** 3)
+            self.move_to(trials[row], float(gains[row]))
+        elif self.rejections == MAX_REJECTIONS:
+            self.damping = 0.0
+            self.give_up_steps()
+        else:
+            self.rejections += 1
+            self.damping = max(self.dampings) * 2.0**self.rejections
+            self._plan_trials()

@@ -1,0 +1,104 @@
+"""Evaluated points, and all else that the stages of one run share."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any, Protocol
+
+import numpy as np
+from numpy.random import Generator
+
+from evorun.algorithms.staged.unit_cube import UnitCube
+from evorun.compiled import Array
+
+
+@dataclass
+class Samples:
+    """Points of the unit cube with their results, a row for each. An int index gives one row."""
+
+    points: Array
+    # The cost, then each constraint as g <= 0, then any residuals. All are NaN in a row that no
+    # model can use, as where the evaluation failed.
+    values: Array
+    # The engine's ranking of each row.
+    costs: Array
+    violations: Array
+
+    def __len__(self) -> int:
+        return len(self.points)
+
+    def __getitem__(self, rows: Any) -> "Samples":
+        parts = self.points[rows], self.values[rows], self.costs[rows], self.violations[rows]
+        return Samples(*parts)
+
+    def __add__(self, more: "Samples") -> "Samples":
+        pairs = zip(vars(self).values(), vars(more).values(), strict=True)
+        return Samples(*map(np.concatenate, pairs))
+
+    @property
+    def usable(self) -> Array:
+        return np.asarray(~np.isnan(self.values[..., 0]))
+
+    @property
+    def rank(self) -> tuple[float, float]:
+        """Of one row. The lesser is the better."""
+        return float(self.violations), float(self.costs)
+
+    def widened(self, columns: int) -> "Samples":
+        """Rows from before the first usable one have too few columns."""
+        if self.values.shape[1] == columns:
+            return self
+        return replace(self, values=np.full((len(self), columns), np.nan))
+
+    def order(self) -> Array:
+        return np.lexsort((self.costs, self.violations))
+
+    def best(self) -> "Samples":
+        return self[self.order()[0]]
+
+
+@dataclass
+class Shared:
+    """What every stage may know."""
+
+    cube: UnitCube
+    rng: Generator
+    # A stage proposes a multiple of this many points, where it can.
+    batch: int
+    # The one best row so far.
+    best: Samples
+    # The latest rows without their residuals, for surrogate models.
+    archive: Samples
+    # For each constraint: the most by which a step may aim inside it. An equality within a
+    # tolerance is two constraints, with that little room between them.
+    room: Array = field(default_factory=lambda: np.zeros(0))
+    # The relative error of the objective's values.
+    precision: float = float(np.finfo(float).eps)
+    is_noisy: bool = False
+
+    @property
+    def constraints(self) -> slice:
+        """Their columns among the values."""
+        return slice(1, 1 + len(self.room))
+
+    @property
+    def residuals(self) -> slice:
+        return slice(1 + len(self.room), None)
+
+    def expect(self, room: Array, columns: int) -> None:
+        """The first usable evaluation shows how many values there are."""
+        self.room, self.archive = room, self.archive.widened(1 + len(room))
+        self.best = replace(self.best, values=np.full(columns, np.nan))
+
+    def whole_batches(self, count: int) -> int:
+        return -(-count // self.batch) * self.batch
+
+
+class Stage(Protocol):
+    """One search in Python, from its start until it has converged or is given up."""
+
+    name: str
+    ended: bool
+
+    def ask(self) -> Array:
+        """The points to evaluate next. If it has none, it has ended."""
+
+    def tell(self, samples: Samples) -> None: ...
