@@ -71,7 +71,7 @@ class CMAState(BoxState):
     log: CMALog
 
 
-def _usual_population(space: Space) -> int:
+def usual_population(space: Space) -> int:
     """Equation 48."""
     return 4 + int(3 * math.log(space.length))
 
@@ -86,22 +86,25 @@ class CovarianceAdaptation(PopulationMethod):
     restarts: Literal["ipop", "bipop", "none"]
 
     def suited_to(self, problem: Problem) -> Self:
-        if problem.traits.least_population > _usual_population(problem.space):
+        if problem.traits.least_population > usual_population(problem.space):
             return self.with_defaults(population=problem.traits.least_population)
         if not problem.traits.costly:
             return self
         # Whole rounds for 2, 4 or 8 workers, none of which may change the result.
-        return self.with_defaults(population=-(-_usual_population(problem.space) // 8) * 8)
+        return self.with_defaults(population=-(-usual_population(problem.space) // 8) * 8)
 
     def fitted_to(self, space: Space) -> Self:
         if self.diagonal is False and space.length > MAX_FULL_LENGTH:
             raise InputError(f"Past {MAX_FULL_LENGTH:,} genes, algorithm.diagonal must be true.")
-        population = _usual_population(space)
+        population = usual_population(space)
         return self.with_defaults(population=population, diagonal=space.length > DIAGONAL_ABOVE)
 
     @property
     def genomes_held(self) -> int:
         return 3 * self.starting_size
+
+    def _largest_population(self, space: Space) -> int:
+        return MAX_GROWTH * self.starting_size
 
     def init(self, task: Task) -> CMAState:
         size, reals = self.starting_size, reals_of(task.space)
@@ -114,8 +117,8 @@ class CovarianceAdaptation(PopulationMethod):
             search_best=task.population(1),
             history=np.zeros(10 + min(100, 10 * reals.length // size)),
         )
-        grown = min(MAX_GROWTH * size, MAX_GROWN_GENES // reals.length) if restarts.enabled else 0
-        capacity = max(size, grown)
+        grown = min(self._largest_population(reals), MAX_GROWN_GENES // reals.length)
+        capacity = max(size, grown if restarts.enabled else 0)
         batch = task.starting_batch(size, capacity)
         return CMAState(
             rng=task.rng,

@@ -1,92 +1,162 @@
 """The default for real vectors: a search in stages that are chosen to fit the problem."""
 
-import math
+from dataclasses import replace
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from evorun import api
 from evorun.algorithms.numeric.cmaes import (
+    MAX_GROWTH,
+    CMALog,
     CovarianceAdaptation,
     learn_from_generation,
     sample_generation,
+    usual_population,
 )
 from evorun.algorithms.numeric.line_search import line_search_in
 from evorun.algorithms.staged.driver import Driver
 from evorun.algorithms.staged.evolution_strategy import EvolutionStrategy
+from evorun.algorithms.staged.global_searches import GlobalSearches
+from evorun.algorithms.staged.local_searches import LocalSearches
 from evorun.algorithms.staged.samples import Samples, Shared
 from evorun.algorithms.staged.schedule import Schedule
-from evorun.algorithms.staged.start import Start
-from evorun.algorithms.staged.state import STAGE_NAMES, Progress, StagedState, next_batch, take_scores
+from evorun.algorithms.staged.start import Start, first_points
+from evorun.algorithms.staged.state import (
+    STAGE_NAMES,
+    Progress,
+    StagedState,
+    next_batch,
+    take_scores,
+)
 from evorun.algorithms.staged.unit_cube import UnitCube
 from evorun.compiled import Array, Routine
 from evorun.compiled.callbacks import callback_to
 from evorun.encodings.reals import Box, Reals, reals_of
-from evorun.engine.interfaces import Algorithm, Space, Task
+from evorun.engine.interfaces import Problem, Scope, Space, Task
 from evorun.engine.logbook import StageColumn
+from evorun.errors import InputError
 from evorun.settings import Count
-from dataclasses import replace
 
 StageName = Literal["rbf", "sqp", "levenberg_marquardt", "lq_cmaes", "cmaes", "line_search"]
-START_WIDTH = 0.2
-RBF_BUDGET = 20
-LQ_BUDGET = 300
+
+# Up to so many evaluations for each variable, each kind of surrogate model is worth its time.
+RBF_BUDGET, LQ_BUDGET = 20, 300
+# The stages with dense matrices are chosen up to so many variables, and allowed up to ten times.
+MOST_VARIABLES = {"rbf": 50, "lq_cmaes": 100, "sqp": 200, "levenberg_marquardt": 200}
+# The first population leaves this many generations for each variable, within so many usual sizes.
+GENERATIONS, MAX_FIRST_GROWTH = 33, 6
+# Without `batch`, a step of more points goes to the engine in parts.
+MOST_AT_ONCE = 256
 
 
-class Staged(Algorithm):
+class Staged(CovarianceAdaptation):
     """Local searches and CMA-ES, in an order that follows from the problem and the budget."""
 
     stages: Annotated[list[StageName], Field(min_length=1)] | None
     batch: Annotated[Count, Field(le=10_000)] | None
-    length: int = Field(1, exclude=True)
 
     stage_names = STAGE_NAMES
 
-    def fitted_to(self, space: Space) -> Self:
-        return self.model_copy(update={"length": space.length})
+    @model_validator(mode="after")
+    def _have_one_cma(self) -> Self:
+        if {"cmaes", "lq_cmaes"} <= set(self.stages or ()):
+            raise ValueError("algorithm.stages can have cmaes or lq_cmaes, but not both")
+        return self
 
-    @property
-    def generation_size(self) -> int:
-        return 4 + int(3 * math.log(self.length))
+    def suited_to(self, problem: Problem) -> Self:
+        return self
+
+    def fitted_to(self, space: Space) -> Self:
+        for stage in self.stages or ():
+            if space.length > (most := 10 * MOST_VARIABLES.get(stage, space.length)):
+                raise InputError(f"{stage} takes at most {most:,} variables. Try algorithm=auto.")
+        return self.with_defaults(diagonal=super().fitted_to(space).diagonal)
+
+    def _stages_for(self, problem: Problem, length: int, budget: int) -> list[str]:
+        is_mixed = any(kind.count for kind in problem.capability("gene_kinds") or ())
+        is_scarce = budget <= LQ_BUDGET * length
+        wanted = {
+            "rbf": is_mixed or budget <= RBF_BUDGET * length,
+            "sqp": True,
+            "levenberg_marquardt": True,
+            "lq_cmaes": is_scarce or problem.traits.costly,
+            "line_search": not is_scarce and (self.batch or 1) == 1,
+        }
+        stages = [s for s in wanted if wanted[s] and length <= MOST_VARIABLES.get(s, length)]
+        return stages + ["cmaes"] * ("lq_cmaes" not in stages)
+
+    def sized_for(self, scope: Scope) -> Self:
+        problem, length, usual = scope.problem, scope.space.length, usual_population(scope.space)
+        budget = scope.evaluations or problem.default_evaluations
+        size = min((scope.evaluations or 0) // (GENERATIONS * length), MAX_FIRST_GROWTH * usual)
+        size, batch = max(size, usual, problem.traits.least_population), self.batch or 1
+        return self.with_defaults(
+            population=-(-size // batch) * batch, stages=self._stages_for(problem, length, budget)
+        )
 
     @property
     def starting_size(self) -> int:
-        return 100
+        """Whole rounds of 8, as `cmaes` has for a costly objective."""
+        return -(-self.generation_size // 8) * 8
 
-    def _stages(self, task: Task, cube: UnitCube) -> list[str]:
-        per_gene = self.horizon / cube.dimension
-        stages = ["sqp", "levenberg_marquardt"]
-        stages += ["rbf"] * (per_gene <= RBF_BUDGET or len(cube.discrete) > 0)
-        stages += ["lq_cmaes" if per_gene <= LQ_BUDGET or task.traits.costly else "cmaes"]
-        return stages + ["line_search"] * (per_gene > LQ_BUDGET)
+    def _largest_population(self, space: Space) -> int:
+        return MAX_GROWTH * usual_population(space)
 
-    def init(self, task: Task) -> StagedState:
-        assert self.horizon
+    def init(self, task: Task) -> StagedState:  # type: ignore[override]
+        assert self.horizon and self.stages
         box, n = reals_of(task.space).box, task.space.length
-        cube = UnitCube(box, task.capability("gene_kinds"))
-        unit = Reals(n, Box(low=np.zeros(n), high=np.ones(n), overshoot_share=box.overshoot_share, parent_share=box.parent_share))
-        inner = replace(task, space=unit, initial=task.initial[:0])
-        batch = self.batch or 1
-        population = -(-self.generation_size // batch) * batch
-        cma = CovarianceAdaptation(population=population, sigma=0.2, active=True, diagonal=n > 100, restarts="ipop").init(inner)
-        sample, learn = Routine(sample_generation, cma).link(), Routine(learn_from_generation, cma).link()
-        rng = api.generator_from(task.rng)
-        nothing = Samples(np.zeros((0, n)), np.zeros((0, 1)), np.zeros(0), np.zeros(0))
-        first = cube.sample(rng, 1, START_WIDTH)
-        shared = Shared(cube, rng, batch, Samples(first[0], np.full(1, np.nan), np.inf, np.inf), nothing)
-        start = Start(shared, np.vstack([cube.point_of(task.initial), first, first]), repeats=True)
-        lines = line_search_in(unit.box)
-        schedule = Schedule(shared, EvolutionStrategy(cma, sample, learn), lines, list(self.stages or self._stages(task, cube)), self.horizon, population, start)
-        capacity = self.batch or len(cma.batch.genomes)
-        queue, progress, column = inner.population(capacity), Progress(), StageColumn()
-        driver = Driver(schedule, queue, progress, column, task.capability("responses"), capacity)
-        genomes = task.population(capacity)
+        cube, rng = UnitCube(box, task.capability("gene_kinds")), api.generator_from(task.rng)
+        unit = Box.extending(box, low=np.zeros(n), high=np.ones(n))
+        inner = replace(task, space=Reals(n, unit), initial=task.initial[:0])
+        cma, lines = super().init(inner), line_search_in(unit)
+        cma.restarts.first_size = cma.log.population = self.generation_size
+        sample, learn = (Routine(step, cma).link() for step in (sample_generation, learn_from_generation))
+        points = first_points(cube, rng, task.initial, self.batch or 1, task.traits.costly)
+        shared = Shared(
+            cube=cube,
+            rng=rng,
+            stages=list(self.stages),
+            horizon=self.horizon,
+            spent=0,
+            batch=self.batch or 1,
+            best=Samples.unscored(points)[0],
+            archive=Samples.unscored(points[:0]),
+            is_noisy=not task.traits.repeatable,
+        )
+        evolution = GlobalSearches(shared, EvolutionStrategy(cma, sample, learn), lines)
+        schedule = Schedule(shared, LocalSearches(shared), evolution, Start(shared, points, True))
+        room = self.batch or min(MOST_AT_ONCE, len(cma.batch.genomes))
+        batch, queue = task.population(room), inner.population(room)
+        progress, column = Progress(), StageColumn()
+        driver = Driver(schedule, queue, progress, column, task.capability("responses"))
         return StagedState(
-            rng=task.rng, batch=genomes, population=genomes, progress=progress, stage_column=column,
-            scale=cube.scale, initial=np.ascontiguousarray(task.initial), most_at_once=capacity, generation_size=self.generation_size,
-            schedule=callback_to(driver.take_turn), queue=queue, cma=cma, sample=sample, learn=learn, line_search=lines,
+            rng=task.rng,
+            batch=batch,
+            population=batch,
+            progress=progress,
+            stage_column=column,
+            scale=cube.scale,
+            initial=task.initial.copy(),
+            generation_size=self.generation_size,
+            schedule=callback_to(driver.take_turn),
+            queue=queue,
+            cma=cma,
+            sample=sample,
+            learn=learn,
+            line_search=lines,
         )
 
-    ask = staticmethod(next_batch)
-    tell = staticmethod(take_scores)
+    ask = staticmethod(next_batch)  # type: ignore[assignment]
+    tell = staticmethod(take_scores)  # type: ignore[assignment]
+
+    def logged(self, state: Any) -> CMALog:
+        return super().logged(state.cma)
+
+    def finalists(self, state: Any) -> list[Array]:
+        schedule: Schedule = state.schedule.function.__self__.schedule
+        return [schedule.shared.cube.genes_of(point) for point in schedule.finalists()]
+
+    def notes(self, state: Any) -> list[str]:
+        return state.schedule.function.__self__.schedule.notes()  # type: ignore[no-any-return]

@@ -10,13 +10,11 @@ import numpy as np
 
 from evorun.algorithms.staged.differences import Differences
 from evorun.algorithms.staged.quadratic_program import Step, constrained_step, restoring_step
-from evorun.algorithms.staged.samples import Samples, Shared
+from evorun.algorithms.staged.samples import Samples, Stage
 from evorun.compiled import Array
 
 # Steps aim inside a constraint by this distance, and by this share of its violation.
 INSIDE, OVERSHOOT = 1e-11, 0.01
-# As a share of the cost, and of the gain since the start.
-NO_GAIN = 1e-14
 # A search is given up when it trails the best by this many times its latest gains.
 TRAILING = 10.0
 SLOW_STEPS = 3
@@ -27,13 +25,13 @@ def _nothing() -> Array:
 
 
 @dataclass
-class Descent:
+class Descent(Stage):
     """A local search over the real variables, from one evaluated point."""
 
-    shared: Shared
     current: Samples
     differences: Differences
-    ended: bool = False
+    # It ends at gains below this share of the cost.
+    tolerance: float
     # Of each value at `current`. They are measured anew after every move.
     slopes: Array = field(default_factory=_nothing)
     has_slopes: bool = False
@@ -41,9 +39,8 @@ class Descent:
     penalties: Array = field(default_factory=_nothing)
     # While the linearised constraints contradict each other, the merit is the violation alone.
     restoring: bool = False
-    # The merit's fall at each move, and the number of moves when the differences were last widened.
+    # The merit's fall at each move.
     gains: list[float] = field(default_factory=list)
-    widened_at: int = 0
 
     def begin_steps(self) -> None:
         """The slopes at `current` have just been measured."""
@@ -129,7 +126,7 @@ class Descent:
         self.current, self.has_slopes = sample, False
         self.gains.append(gain)
         recent = sum(self.gains[-SLOW_STEPS:]) if len(self.gains) >= SLOW_STEPS else np.inf
-        self.ended = recent <= NO_GAIN * abs(sample.costs) or self._trails(recent)
+        self.ended = recent <= self.tolerance * abs(sample.costs) or self._trails(recent)
 
     def _trails(self, gain: float) -> bool:
         """Whether it is converging on a local optimum that is worse than a known one."""
@@ -137,6 +134,14 @@ class Descent:
         if self.restoring:
             return bool(TRAILING * gain < self.merit(self.current.values))
         return bool(best.violations == 0 and TRAILING * gain < self.current.costs - best.costs)
+
+    def check_promise(self, gain: float) -> None:
+        """End the search if a step promises no gain that matters, or that could be measured."""
+        cost = abs(self.current.costs) * (not self.restoring)
+        if self.gains and 0 <= gain <= self.tolerance * cost and not self.current.violations:
+            self.ended = True
+        elif not gain > self.shared.precision * cost * (not self.current.violations):
+            self.give_up_steps()
 
     def give_up_steps(self) -> None:
         """No step helps, so either this is an optimum or the slopes are wrong."""

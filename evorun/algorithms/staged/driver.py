@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from evorun.algorithms.adapter_state import dumped, loaded
+from evorun.algorithms.staged.global_searches import CompiledStage
 from evorun.algorithms.staged.samples import Samples
 from evorun.algorithms.staged.schedule import SAVED_CLASSES, Schedule
 from evorun.algorithms.staged.state import CMAES, STAGE_NAMES, Progress
@@ -28,10 +29,9 @@ class Driver(PythonState):
         progress: Progress,
         column: StageColumn,
         responses: Responses | None,
-        most_at_once: int,
     ) -> None:
         self.schedule, self._queue, self._progress, self._column = schedule, queue, progress, column
-        self._responses, self._most_at_once = responses or Responses(), most_at_once
+        self._responses = responses or Responses()
         self._waiting: Array = queue.genomes[:0].copy()
         self._told: list[Samples] = []
 
@@ -64,11 +64,13 @@ class Driver(PythonState):
             self._told.append(self._results())
         if not len(self._waiting):
             width, told, self._told = len(schedule.shared.best.values), self._told, []
+            schedule.shared.spent = progress.spent
             if told:
                 schedule.tell(sum((each.widened(width) for each in told[1:]), told[0].widened(width)))
-            self._waiting = schedule.ask(progress.spent)
-            self._column.stage, progress.until = STAGE_NAMES.index(schedule.stage_name), schedule.until
-        size = self._queue.size = min(len(self._waiting), self._most_at_once)
+            self._waiting = schedule.ask()
+            self._column.stage = STAGE_NAMES.index(schedule.stage.name)
+            progress.until = schedule.stage.until if isinstance(schedule.stage, CompiledStage) else 0
+        size = self._queue.size = min(len(self._waiting), len(self._queue.genomes))
         self._queue.genomes[:size], self._waiting = self._waiting[:size], self._waiting[size:]
         self._responses.rows.clear()
 
@@ -76,7 +78,7 @@ class Driver(PythonState):
     def _given(self) -> dict[str, Any]:
         schedule = self.schedule
         fixed = {"cube": schedule.shared.cube, "rng": schedule.shared.rng}
-        return fixed | {"strategy": schedule.strategy, "lines": schedule.lines}
+        return fixed | {"strategy": schedule.evolution.strategy, "lines": schedule.evolution.lines}
 
     def dump(self) -> dict[str, Any]:
         whole = SimpleNamespace(schedule=self.schedule, waiting=self._waiting, told=self._told)

@@ -7,6 +7,9 @@ import numpy as np
 from evorun.algorithms.numeric.cmaes import CMAState, begin_search
 from evorun.compiled import Array, Routine
 
+# The covariance matrix and its Cholesky factor.
+Shape = tuple[Array, Array]
+
 
 class EvolutionStrategy:
     """Its state is saved with the compiled one, so this holds nothing that changes."""
@@ -16,12 +19,21 @@ class EvolutionStrategy:
         self.distribution = state.distribution
         self._is_diagonal = self.distribution.factor.shape[1] == 1
 
-    def begin(self, mean: Array, size: int, sigma: float, shape: Array | None = None) -> None:
-        """`shape` is the first covariance matrix, if it is not to be the identity."""
-        begin_search(self.state, np.ascontiguousarray(mean), size, sigma)
-        if shape is not None and not self._is_diagonal:
-            self.distribution.covariance = shape
-            self.distribution.factor = np.linalg.cholesky(shape)
+    def begin(self, mean: Array, size: int, sigma: float, shape: Shape | None = None) -> None:
+        """With as large a population as there is room for. The shape is round unless given."""
+        self.state.log.restarts += self.state.started
+        begin_search(self.state, mean.copy(), min(size, len(self.state.batch.genomes)), sigma)
+        if shape:
+            self.distribution.covariance, self.distribution.factor = shape
+
+    @property
+    def shape(self) -> Shape:
+        return self.distribution.covariance.copy(), self.distribution.factor.copy()
+
+    @property
+    def deviation(self) -> float:
+        """The largest standard deviation of a coordinate."""
+        return self.distribution.sigma * math.sqrt(self.distribution.covariance.max())
 
     @property
     def points(self) -> Array:

@@ -21,7 +21,7 @@ MAX_REJECTIONS = 8
 class LevenbergMarquardt(Descent):
     """The damped Gauss-Newton search."""
 
-    name: str = "levenberg_marquardt"
+    name = "levenberg_marquardt"
     damping: float = 0.0
     rejections: int = 0
     # Of JᵀJ.
@@ -49,8 +49,7 @@ class LevenbergMarquardt(Descent):
         self.steps = np.array([self.plan_step(factor, self.slopes[:, 0]) for factor in factors])
         if self.restoring:
             self.steps *= 0.25**self.rejections
-        if not self._promise(self.steps[-1]) > self.shared.precision * self.current.costs:
-            self.give_up_steps()
+        self.check_promise(self._promise(self.steps[-1]))
 
     def _promise(self, step: Array) -> float:
         """The gain in merit, if the residuals and the constraints were linear."""

@@ -11,7 +11,7 @@ import numpy as np
 
 from evorun.algorithms.staged.evolution_strategy import EvolutionStrategy
 from evorun.algorithms.staged.lq_model import QuadraticModel, kendall_tau, term_counts
-from evorun.algorithms.staged.samples import Samples, Shared
+from evorun.algorithms.staged.samples import Samples, Stage
 from evorun.compiled import Array
 
 TAU = 0.85
@@ -20,15 +20,15 @@ LEAST_POINTS = 4
 
 
 @dataclass
-class SurrogateSearch:
+class SurrogateSearch(Stage):
     """One search of CMA-ES, from wherever `strategy` has been started."""
 
-    shared: Shared
+    name = "lq_cmaes"
     strategy: EvolutionStrategy
     # The latest usable samples, the newest last.
     recent: Samples
-    name: str = "lq_cmaes"
-    ended: bool = False
+    # It pauses after the generation in which this many evaluations have been spent.
+    until: int
     # The generation's rows that have been asked for, and the samples of those that have been told.
     asked: Array = field(default_factory=lambda: np.zeros(0, int))
     told: Samples | None = None
@@ -86,4 +86,4 @@ class SurrogateSearch:
             costs += told.costs.min() - costs.min()
         self.waiting = self.waiting[:0]
         self.strategy.learn(costs, violations)
-        self.ended = self.strategy.state.ended
+        self.ended = self.strategy.state.ended or self.shared.spent >= self.until

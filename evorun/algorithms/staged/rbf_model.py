@@ -84,7 +84,9 @@ class RadialBasisModel:
 
     def _fit(self, basis: Array, values: Array, nuggets: tuple[float, ...]) -> None:
         count, outputs = len(values), np.arange(values.shape[1])
-        scaled, stretch = candidate_scales(values)
+        # A constraint that is broken only by rounding must still count as broken.
+        least_breach = np.where((values > 0) & (outputs > 0), 1e-7 * np.ptp(values, axis=0), -np.inf)
+        scaled, stretch = candidate_scales(np.maximum(values, least_breach))
         self._coefficients = np.zeros((basis.shape[1], len(outputs)))
         least, floor = np.full(len(outputs), np.inf), 1e-12 * np.ptp(values, axis=0) + 1e-300
         for columns in self._trends(basis.shape[1]):

@@ -9,37 +9,49 @@ import numpy as np
 
 from evorun.algorithms.staged.rbf_model import RadialBasisModel
 from evorun.algorithms.staged.rbf_subproblem import Subproblem
-from evorun.algorithms.staged.samples import Samples, Shared
+from evorun.algorithms.staged.samples import Samples, Stage
 from evorun.compiled import Array
 
 FIRST_RADIUS, MAX_RADIUS = 0.2, 0.5
-DESIGN = 1.0
+# Below this radius, a feasible point beats any other, however slight that one's violation is.
+STRICT_RADIUS = 0.02
+# The first model is fitted to a Latin hypercube in this middle share of each range.
 DESIGN_WIDTH = 0.6
+DESIGN=1.0
 MODEL_POINTS = 120
 # A point is new if it lies this share of the radius from all that are known.
 NEW = 0.02
-SHRINK = 0.5
+# The region is halved after this many failed steps for each variable.
 PATIENCE = 0.3
+KEEP=0.7
+GROW=2.0
+SHRINK=0.5
+# Every so many steps have the first radius, so that the reals can follow a change of level.
 WIDE_EVERY = 3
+# Steps aim inside each constraint by this share of the squared radius.
 INSIDE = 0.01
 
 
 @dataclass
-class RadialBasisSearch:
+class RadialBasisSearch(Stage):
     """Each step fits the model to the nearest points, and evaluates its best within the region."""
 
-    shared: Shared
+    name = "rbf"
     centre: Samples
     # The search ends below this radius.
     least_radius: float
-    radius: float = FIRST_RADIUS
     # The number of a discrete variable that keeps its value, so that the search cannot go back.
     held: int | None = None
-    name: str = "rbf"
-    ended: bool = False
+    radius: float = FIRST_RADIUS
     steps: int = 0
     failures: int = 0
-    is_designing: bool = False
+    # The last step's points. The next model judges them, since the merit is on its scales.
+    trials: Samples | None = None
+
+    @property
+    def _missing_points(self) -> int:
+        """How many the first model still needs."""
+        return round(DESIGN*self.shared.cube.dimension) + 2 - int(self.shared.archive.usable.sum())
 
     def _box(self, radius: float) -> tuple[Array, Array]:
         """It always reaches the next level of a discrete variable, and every category."""
@@ -62,64 +74,67 @@ class RadialBasisSearch:
         nearest = known[distances.argsort(kind="stable")[: max(MODEL_POINTS, 4 * len(centre))]]
         model = RadialBasisModel(shared.cube, nearest.points, nearest.values, shared.is_noisy)
         inside = np.where(np.isfinite(shared.room), 0.0, INSIDE * self.radius**2)
-        return Subproblem(shared.cube, model, centre, inside)
+        is_strict = self.radius < STRICT_RADIUS and not np.isfinite(shared.room).any()
+        return Subproblem(shared.cube, model, centre, inside, is_strict)
+
+    def _judge(self, trials: Samples, problem: Subproblem) -> None:
+        merits = np.where(trials.usable, problem.merit(trials.points), np.inf)
+        best = trials[merits.argmin()]
+        if merits.min() < problem.merit(self.centre.points[None])[0]:
+            step = abs(best.points - self.centre.points)[~self.shared.cube.is_category].max(initial=0)
+            self.centre, self.failures = best, 0
+            self.radius = min(max(GROW * step, KEEP * self.radius), GROW * self.radius, MAX_RADIUS)
+        else:
+            self.failures += len(trials)
+            if self.failures >= max(2, PATIENCE * len(best.points)) or not trials.usable.any():
+                self.radius, self.failures = self.radius * SHRINK, 0
 
     def _gaps(self, points: Array, known: Array) -> Array:
-        """From each point to the nearest known one. Another level is always a full radius away."""
+        """From each point to the nearest known one, in radii. Another level counts as far."""
         from scipy.spatial.distance import cdist
 
         weights = np.where(self.shared.cube.is_real, 1 / self.radius, 1e9)
-        return np.asarray(cdist(points * weights, known * weights).min(axis=1).clip(max=1e3))
+        return np.asarray(cdist(points * weights, known * weights).min(axis=1).clip(max=1.0))
 
     def _spread_point(self, problem: Subproblem, known: Array) -> Array:
-        """A point of the region that is good by the model, and far from those that are known."""
-        shared, (low, high) = self.shared, self._box(self.radius)
-        points = shared.rng.uniform(low, high, (100, len(low)))
-        if len(shared.cube.reals):
-            points = np.where(shared.cube.is_real, points, self.centre.points)
-        points = shared.cube.rounded(points)
+        """A point of the region that is far from those that are known, and good by the model."""
+        cube, (low, high) = self.shared.cube, self._box(self.radius)
+        points = cube.rounded(self.shared.rng.uniform(low, high, (100, len(low))))
+        if len(cube.reals):
+            points[:, cube.discrete] = self.centre.points[cube.discrete]
         gaps = self._gaps(points, known)
-        points = points[gaps >= min(1.0, np.median(gaps)) - 1e-9] if gaps.max() < 1e3 else points[gaps > 0]
+        points = points[gaps >= np.median(gaps[gaps > 0] if gaps.any() else 0)]
         return np.asarray(points[problem.merit(points).argmin()])
 
+    def _step(self, problem: Subproblem, radius: float, known: Array) -> Array | None:
+        """None if the model knows of nothing new that is better than the centre."""
+        centre, has_reals = self.centre.points, len(self.shared.cube.reals) > 0
+        points = problem.candidates(centre, *self._box(radius), self.shared.rng)
+        is_good = self._gaps(points, known) > NEW
+        is_good &= problem.merit(points) < problem.merit(centre[None]) if has_reals else True
+        return points[is_good][0] if is_good.any() else None
+
     def ask(self) -> Array:
-        shared, centre = self.shared, self.centre.points
-        known = shared.archive.points
-        missing = round(DESIGN * len(centre)) + 2 - int(shared.archive.usable.sum())
-        self.is_designing = missing > 0
-        if self.is_designing:
+        shared, known = self.shared, self.shared.archive.points
+        if (missing := self._missing_points) > 0:
             return shared.cube.sample(shared.rng, shared.whole_batches(missing), DESIGN_WIDTH)
-        problem, chosen = self._subproblem(), []
-        radius = self.radius
-        if len(shared.cube.discrete) and self.steps % WIDE_EVERY == 0:
-            radius = max(radius, FIRST_RADIUS)
-        here = problem.merit(centre[None])[0]
+        problem = self._subproblem()
+        if self.trials:
+            self._judge(self.trials, problem)
+        is_wide = len(shared.cube.discrete) and self.steps % WIDE_EVERY == 0
+        radius = max(self.radius, FIRST_RADIUS if is_wide else 0)
+        self.steps += 1
         for place in range(shared.batch):
-            reach = radius * (2.0 if place % 2 else 0.5) ** ((place + 1) // 2)
-            points = problem.candidates(centre, *self._box(reach), shared.rng)
-            is_new = self._gaps(points, known) > NEW
-            good = is_new & (problem.merit(points) < here if len(shared.cube.reals) else True)
-            if not (good.any() or place):
-                self.radius *= SHRINK
-                self.failures = 0
-            chosen.append(points[good][0] if good.any() else self._spread_point(problem, known))
-            known = np.vstack([known, chosen[-1]])
-        return np.array(chosen)
+            # A batch takes steps of several lengths.
+            point = self._step(problem, radius * (0.5, 2.0)[place % 2] ** ((place + 1) // 2), known)
+            if point is None and place == 0:
+                self.radius, self.failures = self.radius * SHRINK, 0
+            known = np.vstack([known, self._spread_point(problem, known) if point is None else point])
+        return known[-shared.batch :]
 
     def tell(self, samples: Samples) -> None:
-        best = samples.best()
-        is_better = bool(best.usable) and best.rank < self.centre.rank
-        step = abs(best.points - self.centre.points)[self.shared.cube.reals].max(initial=0)
-        if is_better or not self.centre.usable:
-            self.centre = best
-        if self.is_designing:
-            return
-        self.steps += 1
-        if is_better:
-            self.failures = 0
-            self.radius = min(MAX_RADIUS, max(0.7 * self.radius, min(2 * step, 2 * self.radius)))
+        if self.steps:
+            self.trials = samples
         else:
-            self.failures += len(samples)
-            if self.failures >= max(2, PATIENCE * len(best.points)):
-                self.radius, self.failures = self.radius * SHRINK, 0
-        self.ended = self.radius < self.least_radius
+            self.centre = min(self.centre, samples.best(), key=lambda s: (not s.usable, s.rank))
+        self.ended = self.radius < self.least_radius or not samples.usable.any() and not self.steps

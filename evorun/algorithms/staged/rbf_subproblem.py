@@ -12,6 +12,8 @@ from evorun.compiled import Array
 
 # Breaking a constraint by some distance costs this many times what the cost could gain over it.
 PENALTY = 30.0
+# A model's value at a known point may be off by this distance.
+LEAST_VIOLATION = 1e-9
 ROUNDINGS, ROUNDS = 200, 3
 SOLVED_ROUNDINGS = 3
 
@@ -19,9 +21,9 @@ SOLVED_ROUNDINGS = 3
 class Subproblem:
     """The model's outputs are divided by their slopes at the centre, and so are all distances."""
 
-    def __init__(self, cube: UnitCube, model: RadialBasisModel, centre: Array, inside: Array) -> None:
+    def __init__(self, cube: UnitCube, model: RadialBasisModel, centre: Array, inside: Array, is_strict: bool) -> None:
         """Points are to lie this far `inside` each constraint."""
-        self._cube, self._model = cube, model
+        self._cube, self._model, self._is_strict = cube, model, is_strict
         at_centre, slopes = model.with_slopes(centre)
         lengths = np.linalg.norm(slopes, axis=0)
         self._per_unit = 1 / np.where(lengths > 1e-9 * abs(at_centre) + 1e-300, lengths, abs(at_centre) + 1e-300)
@@ -32,7 +34,9 @@ class Subproblem:
 
     def merit(self, points: Array) -> Array:
         outputs = self.outputs(points)
-        return np.asarray(outputs[:, 0] + PENALTY * outputs[:, 1:].clip(0).sum(axis=1))
+        merit = outputs[:, 0] + PENALTY * outputs[:, 1:].clip(0).sum(axis=1)
+        is_infeasible = (outputs - self._shift)[:, 1:].max(axis=1, initial=0) > LEAST_VIOLATION
+        return np.asarray(merit + PENALTY * (is_infeasible & self._is_strict))
 
     def relaxed_optimum(self, start: Array, low: Array, high: Array) -> Array:
         """By SciPy's SLSQP, over the variables that the box leaves free, as if all were real."""

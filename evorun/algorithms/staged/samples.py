@@ -1,13 +1,18 @@
 """Evaluated points, and all else that the stages of one run share."""
 
 from dataclasses import dataclass, field, replace
-from typing import Any, Protocol
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.random import Generator
 
+from evorun.algorithms.numeric.portfolio import SAME_OPTIMUM
 from evorun.algorithms.staged.unit_cube import UnitCube
 from evorun.compiled import Array
+
+# A violation and a cost. The lesser pair is the better.
+Rank = tuple[float, float]
+UNRANKED = np.inf, np.inf
 
 
 @dataclass
@@ -21,6 +26,11 @@ class Samples:
     # The engine's ranking of each row.
     costs: Array
     violations: Array
+
+    @classmethod
+    def unscored(cls, points: Array) -> "Samples":
+        worst = np.full(len(points), np.inf)
+        return cls(points, np.full((len(points), 1), np.nan), worst, worst)
 
     def __len__(self) -> int:
         return len(self.points)
@@ -38,8 +48,8 @@ class Samples:
         return np.asarray(~np.isnan(self.values[..., 0]))
 
     @property
-    def rank(self) -> tuple[float, float]:
-        """Of one row. The lesser is the better."""
+    def rank(self) -> Rank:
+        """Of one row."""
         return float(self.violations), float(self.costs)
 
     def widened(self, columns: int) -> "Samples":
@@ -61,6 +71,11 @@ class Shared:
 
     cube: UnitCube
     rng: Generator
+    # The stages that the run may use.
+    stages: list[str]
+    # The evaluations that it is planned for, and those that it has spent.
+    horizon: int
+    spent: int
     # A stage proposes a multiple of this many points, where it can.
     batch: int
     # The one best row so far.
@@ -73,6 +88,7 @@ class Shared:
     # The relative error of the objective's values.
     precision: float = float(np.finfo(float).eps)
     is_noisy: bool = False
+    has_undeclared_noise: bool = False
 
     @property
     def constraints(self) -> slice:
@@ -88,17 +104,30 @@ class Shared:
         self.room, self.archive = room, self.archive.widened(1 + len(room))
         self.best = replace(self.best, values=np.full(columns, np.nan))
 
+    @property
+    def has_residuals(self) -> bool:
+        return len(self.best.values) > 1 + len(self.room)
+
+    def has_gained_since(self, rank: Rank) -> bool:
+        """By more than a closer look at the same local optimum would."""
+        violation, cost = self.best.rank
+        return violation < rank[0] or rank[1] - cost > SAME_OPTIMUM * abs(cost)
+
     def whole_batches(self, count: int) -> int:
         return -(-count // self.batch) * self.batch
 
 
-class Stage(Protocol):
-    """One search in Python, from its start until it has converged or is given up."""
+@dataclass
+class Stage:
+    """One search, from its start until it has converged or is given up."""
 
-    name: str
-    ended: bool
+    name: ClassVar[str]
+    shared: Shared
+    ended: bool = field(default=False, kw_only=True)
 
     def ask(self) -> Array:
-        """The points to evaluate next. If it has none, it has ended."""
+        """The points to evaluate next."""
+        raise NotImplementedError
 
-    def tell(self, samples: Samples) -> None: ...
+    def tell(self, samples: Samples) -> None:
+        raise NotImplementedError

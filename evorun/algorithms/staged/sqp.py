@@ -77,7 +77,7 @@ def next_length(lengths: list[float], merits: list[float], slope: float) -> tupl
 class SQP(Descent):
     """The quasi-Newton search."""
 
-    name: str = "sqp"
+    name = "sqp"
     # F, with F @ F.T the inverse Hessian of the Lagrangian.
     factor: Array = field(default_factory=lambda: np.zeros(0))
     # The last point whose slopes were measured, and those slopes.
@@ -116,8 +116,7 @@ class SQP(Descent):
         merit = float(self.merit(self.current.values))
         self.tried = [(0.0, merit, self.current)]
         self._try_around(min(1.0, self.reach / (math.hypot(*self.direction) or 1.0)) if not len(self.penalties) else 1.0)
-        if not self.slope < -self.shared.precision * abs(merit):
-            self.give_up_steps()
+        self.check_promise(-self.slope)
 
     def _try_around(self, length: float) -> None:
         """A batch adds lengths that are half and twice as long, and so on."""

@@ -5,7 +5,7 @@ from evorun.algorithms.numeric.line_search import LineSearch, propose_point, rec
 from evorun.algorithms.staged.unit_cube import Scale, write_genes
 from evorun.compiled import Array, Routine, State, inline, kernel
 from evorun.compiled.callbacks import Callback, call_back
-from evorun.engine.interfaces import GENERATION_END, MID_GENERATION, AlgorithmState
+from evorun.engine.interfaces import CONVERGED, GENERATION_END, MID_GENERATION, AlgorithmState
 from evorun.engine.logbook import StageColumn
 from evorun.engine.population import Population, copy_genes, copy_score
 
@@ -33,7 +33,6 @@ class StagedState(AlgorithmState):
     scale: Scale
     # The user's starting solutions, which are evaluated exactly as they were given.
     initial: Array
-    most_at_once: int
     generation_size: int
     # It takes in the results of `queue`, and then fills that again or starts a compiled stage.
     schedule: Callback
@@ -69,7 +68,7 @@ def next_batch(state: StagedState) -> None:
     if progress.scored == progress.rows:
         _propose(state)
     points = _proposed(state).genomes
-    batch.size = min(progress.rows - progress.scored, state.most_at_once)
+    batch.size = min(progress.rows - progress.scored, len(batch.genomes))
     for row in range(batch.size):
         if progress.spent + row < len(state.initial):
             copy_genes(state.initial[progress.spent + row], batch.genomes[row])
@@ -92,7 +91,8 @@ def take_scores(state: StagedState) -> int:
     elif state.stage_column.stage == LINE_SEARCH:
         if not record_point(state.line_search, state.cma.best_of_run, proposed):
             return MID_GENERATION
-    if progress.spent - progress.generation_start < state.generation_size:
+    is_over = state.cma.ended and not state.cma.restarts.enabled
+    if progress.spent - progress.generation_start < state.generation_size and not is_over:
         return MID_GENERATION
     progress.generation_start = progress.spent
-    return GENERATION_END
+    return CONVERGED if is_over else GENERATION_END

@@ -60,6 +60,10 @@ class UnitCube:
         scaled = np.log(genes, where=self.scale.is_log, out=genes.astype(float))
         return np.asarray((scaled - self.scale.origin) / self.scale.width).clip(0, 1)
 
+    def genes_of(self, point: Array) -> Array:
+        write_genes(self.scale, point.copy(), genes := np.zeros(self.dimension))
+        return genes
+
     def levels(self, points: Array) -> Array:
         """The place of each discrete variable among its values, from 0. It is not rounded."""
         at, scale = self.discrete, self.scale
