@@ -113,7 +113,7 @@ class Staged(CovarianceAdaptation):
         cma, lines = super().init(inner), line_search_in(unit)
         cma.restarts.first_size = cma.log.population = self.generation_size
         sample, learn = (Routine(step, cma).link() for step in (sample_generation, learn_from_generation))
-        points = first_points(cube, rng, task.initial, self.batch or 1, task.traits.costly)
+        points = first_points(cube, rng, task.initial, self.batch or 1)
         shared = Shared(
             cube=cube,
             rng=rng,
@@ -123,10 +123,11 @@ class Staged(CovarianceAdaptation):
             batch=self.batch or 1,
             best=Samples.unscored(points)[0],
             archive=Samples.unscored(points[:0]),
+            is_costly=task.traits.costly,
             is_noisy=not task.traits.repeatable,
         )
         evolution = GlobalSearches(shared, EvolutionStrategy(cma, sample, learn), lines)
-        schedule = Schedule(shared, LocalSearches(shared), evolution, Start(shared, points, True))
+        schedule = Schedule(shared, LocalSearches(shared), evolution, Start(shared, points))
         room = self.batch or min(MOST_AT_ONCE, len(cma.batch.genomes))
         batch, queue = task.population(room), inner.population(room)
         progress, column = Progress(), StageColumn()

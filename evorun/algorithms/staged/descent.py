@@ -4,6 +4,7 @@ An iteration measures the slopes, and then tries steps until one lowers the meri
 plus each constraint's violation times a penalty (Han 1977; Powell 1978).
 """
 
+import math
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -18,6 +19,7 @@ INSIDE, OVERSHOOT = 1e-11, 0.01
 # A search is given up when it trails the best by this many times its latest gains.
 TRAILING = 10.0
 SLOW_STEPS = 3
+SAME_PLACE = 3e-3
 
 
 def _nothing() -> Array:
@@ -32,6 +34,8 @@ class Descent(Stage):
     differences: Differences
     # It ends at gains below this share of the cost.
     tolerance: float
+    # The best local optimum so far, if the search is to find another.
+    known: Samples | None
     # Of each value at `current`. They are measured anew after every move.
     slopes: Array = field(default_factory=_nothing)
     has_slopes: bool = False
@@ -69,6 +73,10 @@ class Descent(Stage):
             return
         self.slopes = self.differences.slopes(self.current, samples)
         self.has_slopes = True
+        if self.shared.has_residuals:
+            # This gradient is exact for linear residuals, which a difference of the cost is not.
+            columns = self.shared.residuals
+            self.slopes[:, 0] = 2 * self.slopes[:, columns] @ self.current.values[columns]
         if self.slopes.any():
             self.begin_steps()
         else:
@@ -123,10 +131,19 @@ class Descent(Stage):
         return np.minimum(np.maximum(points, 0.0), 1.0)
 
     def move_to(self, sample: Samples, gain: float) -> None:
+        error = self.shared.precision * abs(float(sample.costs))
+        self.differences.follow_move(math.dist(sample.points, self.current.points), error / gain)
         self.current, self.has_slopes = sample, False
         self.gains.append(gain)
         recent = sum(self.gains[-SLOW_STEPS:]) if len(self.gains) >= SLOW_STEPS else np.inf
         self.ended = recent <= self.tolerance * abs(sample.costs) or self._trails(recent)
+        self.ended |= self._has_come_back()
+
+    def _has_come_back(self) -> bool:
+        """Whether it is about to find the optimum that was the best when it began."""
+        here, known = self.current, self.known
+        is_near = known is not None and abs(here.points - known.points).max() < SAME_PLACE
+        return bool(is_near and known is not None and known.violations == 0 and here.costs > known.costs)
 
     def _trails(self, gain: float) -> bool:
         """Whether it is converging on a local optimum that is worse than a known one."""

@@ -7,7 +7,8 @@ import numpy as np
 from evorun.algorithms.staged.samples import Samples, Shared
 from evorun.compiled import Array
 
-WIDEST = 0.05
+WIDEST, NARROWEST = 0.05, 1e-13
+MOVE_SHARE = 1e-4
 WIDENING = 300.0
 
 
@@ -17,6 +18,8 @@ class Differences:
 
     width: float
     central: bool = False
+    # Forward differences are no wider than this either.
+    limit: float = WIDEST
     # The last probes: orthonormal directions in the rows, and how far each probe went along one.
     directions: Array = field(default_factory=lambda: np.zeros(0))
     moves: Array = field(default_factory=lambda: np.zeros(0))
@@ -32,19 +35,25 @@ class Differences:
         self.width = min(WIDEST, WIDENING * was)
         return self.width > was
 
+    def follow_move(self, length: float, error_share: float) -> None:
+        """Where bounds are far wider than the optimum's valley, differences must shrink with the
+        moves. They do so as far as the cost's rounding error, a share of the move's gain, allows.
+        """
+        self.limit = max(NARROWEST, length * max(MOVE_SHARE, 2 * error_share**0.5))
+
     def probes(self, shared: Shared, centre: Array, curvature: Array | None) -> Array:
         """Steps from the centre, a row each. A second step along a direction goes the other way.
 
         They follow the principal axes of `curvature` if it is given, so that the error from a steep
         direction does not swamp the slope along a flat one. Near a bound they go straight inwards.
         """
-        count = len(centre)
-        is_clear = abs(centre - 0.5) <= 0.5 - self.width
+        count, width = len(centre), self.width if self.central else min(self.width, self.limit)
+        is_clear = abs(centre - 0.5) <= 0.5 - width
         self.directions = np.eye(count)
         if curvature is not None:
             block = np.ix_(is_clear, is_clear)
             self.directions[block] = np.linalg.eigh(curvature[block])[1].T
-        self.moves = np.where(centre < 0.5, self.width, -self.width)
+        self.moves = np.where(centre < 0.5, width, -width)
         steps = self.moves[:, None] * self.directions
         if extra := count if self.central else min(count, shared.whole_batches(count) - count):
             factors = np.where(is_clear, -1.0, 2.0)[:extra]

@@ -19,6 +19,9 @@ MODELLED_EVALUATIONS = 400
 # The tolerance of a descent, and a looser one where other levels are still to be tried.
 FINE, COARSE = 1e-13, 1e-8
 NEIGHBOUR_CHANCE = 0.8
+# A restart is from the best of this many random points for each variable, where their costs are
+# all that there is to go on.
+DRAWS = 3
 
 
 @dataclass
@@ -42,6 +45,12 @@ class LocalSearches:
     def can_search(self) -> bool:
         return self.can_descend or RadialBasisSearch.name in self.shared.stages
 
+    @property
+    def is_informed(self) -> bool:
+        """Whether constraints, residuals or levels give local searches more to go on than CMA-ES."""
+        shared = self.shared
+        return bool(len(shared.room) or len(shared.cube.discrete) or shared.has_residuals)
+
     def _descent(self, start: Samples) -> Descent | None:
         shared = self.shared
         if not (start.usable and self.can_descend):
@@ -49,7 +58,8 @@ class LocalSearches:
         by_residuals = shared.has_residuals and LevenbergMarquardt.name in shared.stages
         is_early = len(shared.cube.discrete) and self._uses_model
         return (LevenbergMarquardt if by_residuals else SQP)(
-            shared, start, Differences.for_precision(shared.precision), COARSE if is_early else FINE
+            shared, start, Differences.for_precision(shared.precision), COARSE if is_early else FINE,
+            None if self.is_refining or not self.restarts else shared.best,
         )
 
     @property
@@ -71,6 +81,8 @@ class LocalSearches:
         if isinstance(last, RadialBasisSearch) and not shared.is_noisy:
             is_promising = last.centre.violations and (0, last.centre.costs) < shared.best.rank
             return self._descent(last.centre) if is_promising else None
+        if isinstance(last, LevenbergMarquardt) and last.is_slow and SQP.name in shared.stages:
+            return last.as_quasi_newton()
         if isinstance(last, Descent):
             reached = shared.best.rank[0], float(last.current.costs)
             if self.is_refining or not shared.has_gained_since(reached):
@@ -91,14 +103,15 @@ class LocalSearches:
         shared, rng, cube = self.shared, self.shared.rng, self.shared.cube
         self.is_refining, self.changed = False, None
         self.restarts += 1
-        points = cube.sample(rng, shared.batch)
-        if shared.best.violations == np.inf:
-            return Start(shared, points)
-        if len(cube.discrete) and rng.random() < NEIGHBOUR_CHANCE:
-            self.changed = int(rng.integers(len(cube.discrete)))
-            points = np.array([cube.neighbour(shared.best.points, self.changed, rng) for _ in points])
-        elif self.restarts % 2 == 0 and (len(shared.room) or len(cube.discrete) or shared.has_residuals):
+        is_known = shared.best.violations < np.inf
+        if is_known and len(cube.discrete) and rng.random() < NEIGHBOUR_CHANCE:
+            self.changed = which = int(rng.integers(len(cube.discrete)))
+            points = [cube.neighbour(shared.best.points, which, rng) for _ in range(shared.batch)]
+            return Start(shared, np.array(points))
+        if is_known and self.restarts % 2 == 0 and self.is_informed:
+            points = cube.sample(rng, shared.batch)
             is_kept = rng.random(points.shape) > 1 / cube.dimension
             is_kept[:, rng.integers(cube.dimension)] = False
-            points = np.where(is_kept, shared.best.points, points)
-        return Start(shared, points)
+            return Start(shared, np.where(is_kept, shared.best.points, points))
+        draws = (1 if self.is_informed or cube.scale.any_log else DRAWS) * cube.dimension
+        return Start(shared, cube.sample(rng, shared.whole_batches(draws)))

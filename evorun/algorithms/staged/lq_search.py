@@ -72,7 +72,7 @@ class SurrogateSearch(Stage):
         points = self.strategy.points
         self.told = told = samples if self.told is None else self.told + samples
         room = max(len(points), 2 * term_counts(points.shape[1])[-1])
-        self.recent = (self.recent + samples[samples.usable])[-room:]
+        self.recent = (self.recent + samples[samples.usable].modelled(self.shared))[-room:]
         costs, violations = np.zeros(len(points)), np.zeros(len(points))
         if len(told) == len(points):
             costs[self.asked], violations[self.asked] = told.costs, told.violations

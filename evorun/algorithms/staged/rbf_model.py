@@ -14,6 +14,8 @@ from evorun.compiled import Array
 CATEGORY_DISTANCE = 0.5
 # The distances of a logarithm's pole from the outputs, as shares of their median distance from it.
 POLES = np.array([0.03, 0.2, 1.0, 5.0])
+# The most variables for which a trend can be a full quadratic.
+MAX_CROSSED = 12
 # A slight ridge on the trend lets it have more terms than there are points.
 RIDGE = 1e-6
 # What is added to the kernel's diagonal, without noise and with it.
@@ -50,6 +52,8 @@ class RadialBasisModel:
         offset = (cube.scale.origin / cube.scale.width)[self._ordered]
         self._positive = (offset > 0) & ~cube.is_log[self._ordered]
         self._from_zero = np.where(self._positive, offset + points[0, self._ordered], np.inf)
+        count = len(self._ordered)
+        self._pairs = np.triu_indices(count if count <= MAX_CROSSED else 0, 1)
         self._reach = 1.0
         self._reach = float(np.linalg.norm(self._embedded(points), axis=1).max()) or 1.0
         self._centres = self._embedded(points)
@@ -64,22 +68,23 @@ class RadialBasisModel:
         return np.hstack(parts) / self._reach
 
     def _basis(self, embedded: Array) -> Array:
-        """The radial functions, then 1, the categories, and the linear, square and log terms."""
+        """The radial functions, then 1, the categories, and the crossed, linear, square and log terms."""
         from scipy.spatial.distance import cdist
 
         linear, categories = np.hsplit(embedded, [len(self._ordered)])
         logs = np.log1p(linear * (self._reach / self._from_zero)) / self._reach
         logs = np.where(self._positive, logs, linear)
+        crossed = linear[:, self._pairs[0]] * linear[:, self._pairs[1]]
         radial, ones = cdist(embedded, self._centres) ** 3, np.ones((len(embedded), 1))
-        return np.hstack([radial, ones, categories, linear, linear * linear, logs])
+        return np.hstack([radial, ones, categories, crossed, linear, linear * linear, logs])
 
     def _trends(self, columns: int) -> list[Array]:
         """The columns of the basis that each candidate uses."""
         count = len(self._ordered)
-        always, linear, squares, logs = np.split(
-            np.arange(columns), columns - count * np.array([3, 2, 1])
-        )
-        trends = [[linear], [linear, squares], [logs]][: 2 + self._positive.any()]
+        starts = columns - np.cumsum([count, count, count, len(self._pairs[0])])[::-1]
+        always, crossed, linear, squares, logs = np.split(np.arange(columns), starts)
+        trends = [[linear], [linear, squares]]
+        trends += [[crossed, linear, squares]] * bool(len(crossed)) + [[logs]] * any(self._positive)
         return [np.concatenate([always, *trend]) for trend in trends]
 
     def _fit(self, basis: Array, values: Array, nuggets: tuple[float, ...]) -> None:
@@ -115,6 +120,10 @@ class RadialBasisModel:
         first, second, log = self._coefficients[len(self._coefficients) - 3 * count :].reshape(3, count, -1)
         per_log = np.where(self._positive, 1 / (self._from_zero + self._reach * linear[:, 0]), 1.0)
         along = 3 * (offsets[:, :count].T * distances) @ self._coefficients[: len(distances)]
+        crossed = np.zeros((count, count, first.shape[1]))
+        last = len(self._coefficients) - 3 * count
+        crossed[self._pairs] = self._coefficients[last - len(self._pairs[0]) : last]
+        along += linear[:, 0] @ (crossed + crossed.swapaxes(0, 1))
         slopes = np.zeros((len(point), along.shape[1]))
         slopes[self._ordered] = along + first + 2 * linear * second + per_log[:, None] * log
         return self._basis(embedded)[0] @ self._coefficients, slopes / self._reach

@@ -19,16 +19,19 @@ STRICT_RADIUS = 0.02
 DESIGN_WIDTH = 0.6
 DESIGN=1.0
 MODEL_POINTS = 120
+PER=4
+FULL=0.8
 # A point is new if it lies this share of the radius from all that are known.
-NEW = 0.02
+NEW = 0.1
 # The region is halved after this many failed steps for each variable.
 PATIENCE = 0.3
-KEEP=0.7
+KEEP=1.0
 GROW=2.0
 SHRINK=0.5
 # Every so many steps have the first radius, so that the reals can follow a change of level.
 WIDE_EVERY = 3
-# Steps aim inside each constraint by this share of the squared radius.
+# Steps aim inside each constraint by this share of the squared radius, and by this distance
+# until some point is feasible.
 INSIDE = 0.01
 
 
@@ -71,9 +74,10 @@ class RadialBasisSearch(Stage):
         shared, centre = self.shared, self.centre.points
         known = shared.archive[shared.archive.usable]
         distances = np.linalg.norm(known.points - centre, axis=1)
-        nearest = known[distances.argsort(kind="stable")[: max(MODEL_POINTS, 4 * len(centre))]]
+        nearest = known[distances.argsort(kind="stable")[: max(MODEL_POINTS*bool(len(shared.cube.discrete)), PER * len(centre)+10, int(FULL*min(len(centre),12)**2))]]
         model = RadialBasisModel(shared.cube, nearest.points, nearest.values, shared.is_noisy)
-        inside = np.where(np.isfinite(shared.room), 0.0, INSIDE * self.radius**2)
+        depth = INSIDE * (1.0 if shared.best.violations else self.radius**2)
+        inside = np.where(np.isfinite(shared.room), 0.0, depth)
         is_strict = self.radius < STRICT_RADIUS and not np.isfinite(shared.room).any()
         return Subproblem(shared.cube, model, centre, inside, is_strict)
 

@@ -12,6 +12,8 @@ from evorun.compiled import Array
 
 # Breaking a constraint by some distance costs this many times what the cost could gain over it.
 PENALTY = 30.0
+BALL=0.3
+FTOL=1e-10
 # A model's value at a known point may be off by this distance.
 LEAST_VIOLATION = 1e-9
 ROUNDINGS, ROUNDS = 200, 3
@@ -57,6 +59,7 @@ class Subproblem:
             "fun": lambda moves: -at(moves.tobytes())[0][1:],
             "jac": lambda moves: -at(moves.tobytes())[1][1:],
         }
+        ball = {"type": "ineq", "fun": lambda m: BALL * len(m) - m @ m, "jac": lambda m: -2 * m}
         with warnings.catch_warnings(action="ignore"):
             found = minimize(
                 lambda moves: at(moves.tobytes())[0][0],
@@ -64,8 +67,8 @@ class Subproblem:
                 jac=lambda moves: at(moves.tobytes())[1][0].copy(),
                 method="SLSQP",
                 bounds=Bounds((low - start)[free] / unit, (high - start)[free] / unit),
-                constraints=[constraints] * (len(self._shift) > 1),
-                options={"maxiter": 25, "ftol": 1e-10},
+                constraints=[constraints] * (len(self._shift) > 1) + [ball] * (BALL < 1 and len(self._shift) == 1),
+                options={"maxiter": 25, "ftol": FTOL},
             )
         point[free] = (start[free] + unit * np.nan_to_num(found.x)).clip(low[free], high[free])
         return point

@@ -52,6 +52,10 @@ class Samples:
         """Of one row."""
         return float(self.violations), float(self.costs)
 
+    def modelled(self, shared: "Shared") -> "Samples":
+        """Without the residuals, which surrogate models do not use."""
+        return replace(self, values=self.values[:, : 1 + len(shared.room)])
+
     def widened(self, columns: int) -> "Samples":
         """Rows from before the first usable one have too few columns."""
         if self.values.shape[1] == columns:
@@ -87,7 +91,9 @@ class Shared:
     room: Array = field(default_factory=lambda: np.zeros(0))
     # The relative error of the objective's values.
     precision: float = float(np.finfo(float).eps)
+    is_costly: bool = False
     is_noisy: bool = False
+    has_repeated: bool = False
     has_undeclared_noise: bool = False
 
     @property

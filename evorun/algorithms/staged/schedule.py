@@ -52,11 +52,10 @@ class Schedule:
         if best.rank <= shared.best.rank:
             shared.best = best
         if RadialBasisSearch.name in shared.stages:
-            modelled = replace(samples, values=samples.values[:, : 1 + len(shared.room)])
             # Probes for slopes lie too close together for an interpolating model.
             is_probe = isinstance(self.stage, SQP | LevenbergMarquardt) and not self.stage.has_slopes
             if not is_probe:
-                shared.archive = (shared.archive + modelled)[-ARCHIVE_SIZE:]
+                shared.archive = (shared.archive + samples.modelled(shared))[-ARCHIVE_SIZE:]
         self.stage.tell(samples)
 
     def ask(self) -> Array:
@@ -77,6 +76,10 @@ class Schedule:
             self.is_local_leading = is_local
         self.began, self.rank_before = shared.spent, shared.best.rank
 
+    @property
+    def _favours_local(self) -> bool:
+        return self.local.is_informed or self.shared.cube.scale.any_log
+
     def _is_local_turn(self) -> bool:
         shared, n = self.shared, self.shared.cube.dimension
         if not self.evolution.has_search:
@@ -85,18 +88,22 @@ class Schedule:
             return shared.spent < 10 * n
         if shared.is_noisy or not self.local.can_search:
             return False
-        if len(shared.room) or len(shared.cube.discrete) or shared.has_residuals:
+        if self._favours_local:
             ratio = INFORMED_LEADING if self.is_local_leading else INFORMED_TRAILING
             return self.local_evaluations < INFORMED_START * n + ratio * self.cma_evaluations
         ratio = LOCAL_LEADING if self.is_local_leading else LOCAL_TRAILING
         return self.local_evaluations < min(MOST_LOCAL * n, ratio * self.cma_evaluations)
+
+    def _line_searches(self) -> Stage | None:
+        is_early = self._favours_local and not self.cma_evaluations and self.evolution.has_search
+        return None if is_early else self.evolution.line_searches()
 
     def _next_stage(self) -> Stage:
         local, evolution = self.local, self.evolution
         stage = local.sequel(self.stage)
         # While CMA-ES is still gaining, its best would be refined in vain.
         if self.is_local_leading or not evolution.is_paused or isinstance(self.stage, LineSearches):
-            stage = stage or local.refinement() or evolution.line_searches()
+            stage = stage or local.refinement() or self._line_searches()
         return stage or (local.restart() if self._is_local_turn() else evolution.next_search())
 
     def finalists(self) -> list[Array]:

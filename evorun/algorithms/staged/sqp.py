@@ -86,18 +86,18 @@ class SQP(Descent):
     direction: Array = field(default_factory=lambda: np.zeros(0))
     correction: Array | None = None
     slope: float = 0.0
-    reach: float = 0.0
+    reach: float = math.inf
     # The lengths to try next, and the length, merit and sample of each that has been tried.
     lengths: list[float] = field(default_factory=list)
     tried: list[tuple[float, float, Samples]] = field(default_factory=list)
 
     def _learn_curvature(self) -> None:
         here, slopes = self.current.points[self.shared.cube.reals], self.slopes
-        if self.earlier is None:
+        if not len(self.factor):
             steepness = math.sqrt(slopes[:, 0] @ slopes[:, 0] / len(here)) or 1.0
             self.factor = np.eye(len(here)) * math.sqrt(FIRST_STEP / steepness)
             self.reach = FIRST_STEP * math.sqrt(len(here))
-        elif not self.restoring and (step := here - self.earlier[0]).any():
+        elif self.earlier and not self.restoring and (step := here - self.earlier[0]).any():
             changes = slopes - self.earlier[1]
             change = changes[:, 0] + changes[:, self.shared.constraints] @ self.multipliers
             self.reach = REACH * math.sqrt(step @ step)
@@ -159,8 +159,9 @@ class SQP(Descent):
         if is_enough and (is_spent or is_held or promise * len(self.direction) < WORTH * gain):
             self.move_to(sample, gain)
         elif is_spent or following * abs(self.direction).max() < 1e-3 * self.differences.width:
-            # Slopes of another width cannot be compared with these.
-            self.earlier = None if len(self.gains) < 2 else self.earlier
+            if len(self.gains) < 2:
+                # What has been learnt so far came from slopes that were wrong.
+                self.factor = np.zeros(0)
             self.give_up_steps()
         else:
             self._try_around(following)

@@ -9,53 +9,66 @@ from evorun.algorithms.staged.samples import Samples, Stage
 from evorun.algorithms.staged.unit_cube import UnitCube
 from evorun.compiled import Array
 
+# The middle share of each range in which a run starts.
+START_WIDTH = 0.2
+# Further first points, for each variable whose bounds span many decades.
+POINTS_PER_WIDE = 3
 # A repeated point's values may differ by this share before they count as noisy.
 NOISE = 1e-6
 NUDGE = 1e-12
-# The middle share of each range in which a run starts.
-START_WIDTH = 0.2
+
+
+def first_points(cube: UnitCube, rng: Generator, given: Array, batch: int) -> Array:
+    """The user's, and one near the centre.
+
+    The centre itself would flatter the method on the many test functions whose optimum is there.
+    Where bounds span decades, it is on a linear scale, and further points try the other decades.
+    """
+    is_wide, box = cube.scale.is_log, cube.scale.box
+    count = 1 + POINTS_PER_WIDE * min(10, int(is_wide.sum()))
+    own = cube.sample(rng, count + -(len(given) + count) % batch, np.where(is_wide, 1, START_WIDTH))
+    linear = box.low + (box.high - box.low) * (0.5 + START_WIDTH * (own[0] - 0.5))
+    own[0, is_wide] = cube.point_of(linear)[is_wide]
+    return np.vstack([cube.point_of(given), own])
 
 
 def precision_of(values: Array) -> float:
     """Relative, as far as the numbers show it: a program may print few digits."""
-    finite = values[np.isfinite(values)]
-    if finite.size and (finite == finite.round()).all():
+    if (values == values.round()).all():
         return 0.0
     for digits in range(3, 13):
-        if all(float(f"{value:.{digits}g}") == value for value in finite.tolist()):
-            return 10.0**-digits * bool(finite.size)
+        if all(float(f"{value:.{digits}g}") == value for value in values.tolist()):
+            return 10.0**-digits
     with np.errstate(over="ignore"):
-        return float(np.finfo(np.float32).eps * (finite.astype(np.float32) == finite).all())
-
-
-def first_points(cube: UnitCube, rng: Generator, given: Array, batch: int, nudged: bool) -> Array:
-    """The user's, and then some near the centre, of which the last is evaluated twice.
-
-    The centre itself would flatter the method on the many test functions whose optimum is there.
-    A costly objective is never called twice for one design, so there the repeat is `nudged`.
-    """
-    own = cube.sample(rng, 1 + -(len(given) + 2) % batch, START_WIDTH)
-    return np.vstack([cube.point_of(given), own, own[-1] + nudged * NUDGE * cube.is_real])
+        return float(np.finfo(np.float32).eps * (values.astype(np.float32) == values).all())
 
 
 @dataclass
 class Start(Stage):
-    """A stage of one step."""
+    """It evaluates some points. The first good one of a run is then repeated, to test for noise."""
 
     name = "start"
     points: Array
-    # Whether the last two points are the same design.
-    repeats: bool = False
     best: Samples | None = None
 
     def ask(self) -> Array:
-        return self.points
+        if self.best is None:
+            return self.points
+        shared, point = self.shared, self.best.points
+        # A costly objective is never called twice for one design, so that is moved a little.
+        nudge = shared.is_costly * np.where(point < 0.5, NUDGE, -NUDGE) * shared.cube.is_real
+        return np.vstack([point + nudge, shared.cube.sample(shared.rng, shared.batch - 1)])
 
     def tell(self, samples: Samples) -> None:
-        self.best, self.ended, shared = samples.best(), True, self.shared
-        if self.repeats and samples.usable[-2:].all():
-            one, other = (row[: 1 + len(shared.room)] for row in samples.values[-2:])
-            gap = abs(one[0] - other[0]) / (abs(one[0]) + abs(other[0]) + 1e-300)
-            if gap > NOISE and not shared.is_noisy:
-                shared.is_noisy, shared.has_undeclared_noise = True, True
-            shared.precision = max(shared.precision, precision_of(one), gap * (gap > 100 * NUDGE))
+        shared, first = self.shared, self.best
+        if first is None:
+            self.best = samples.best()
+            self.ended = shared.has_repeated or not self.best.usable
+            return
+        self.ended = shared.has_repeated = True
+        one, other = float(first.costs), float(samples.costs[0])
+        gap = abs(one - other) / (abs(one) + abs(other) + 1e-300) if samples.usable[0] else 0.0
+        if gap > NOISE and not shared.is_noisy:
+            shared.is_noisy = shared.has_undeclared_noise = True
+        printed = precision_of(first.values[:1])
+        shared.precision = max(shared.precision, printed, gap * (gap > 1e3 * NUDGE))

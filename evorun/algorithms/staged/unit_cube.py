@@ -82,7 +82,7 @@ class UnitCube:
     def rounded(self, points: Array) -> Array:
         return self.at_levels(points, self.levels(points)) if len(self.discrete) else points
 
-    def sample(self, rng: Generator, count: int, width: float = 1.0) -> Array:
+    def sample(self, rng: Generator, count: int, width: float | Array = 1.0) -> Array:
         """A Latin hypercube in this middle share of each range. Categories have no middle."""
         strata = rng.permuted(np.tile(np.arange(count), (self.dimension, 1)), axis=1).T
         uniform = (strata + rng.random(strata.shape)) / count
