@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 
 from evorun.analysis.study import Cell, Study
+from evorun.engine.undeclared_noise import TWO_VALUES
 from evorun.records.study import Summary
 
 NAMED = 4
@@ -49,6 +50,20 @@ def _mixed_versions(study: Study) -> Iterator[str]:
             yield f"{what} " + " and ".join(f"{by} ({count:,})" for by, count in runs.items())
 
 
+def _noise(study: Study) -> Iterator[str]:
+    runs = [run for cell in study.cells for run in cell.runs]
+    if lucky := sum(run.is_noisy and not run.summary.get("fresh_draws") for run in runs):
+        yield (
+            f"{lucky:,} noisy run(s) made no fresh draws, and are ranked on their luckiest draw. "
+            "Resume them with a larger budget."
+        )
+    if undeclared := sum(any(TWO_VALUES in note for note in r.summary["notes"]) for r in runs):
+        yield (
+            f"In {undeclared:,} run(s) one design gave two different values, so the ranks may rest "
+            "on lucky draws. Set problem.noisy=true."
+        )
+
+
 def cautions(study: Study) -> Iterator[str]:
     if unequal := list(_unequal_budgets(study)):
         more = f", and likewise on {len(unequal) - 1} more problem(s)" * (len(unequal) > 1)
@@ -71,6 +86,7 @@ def cautions(study: Study) -> Iterator[str]:
         yield f"Duplicate seeds: the same settings and seed are counted once, without {names}."
     if infeasible := sum(not run.summary["feasible"] for c in study.cells for run in c.runs):
         yield f"{infeasible:,} run(s) found nothing feasible, and rank below all that did."
+    yield from _noise(study)
     if any("reference_point" in run.summary["metrics"] for run in study.runs):
         yield "Hypervolumes cannot be compared: each run chose its own problem.reference. Set it."
     if mixed := "; ".join(_mixed_versions(study)):

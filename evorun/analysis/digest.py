@@ -1,8 +1,10 @@
 """A run in a few lines, for the terminal and the report alike."""
 
+import math
 import textwrap
 from typing import Any
 
+from evorun.inputs.table import counted
 from evorun.records.files import read_record
 from evorun.records.folder import UNSCORED, RunFolder
 from evorun.records.study import Summary
@@ -43,15 +45,37 @@ def _first_score(folder: RunFolder) -> str | None:
     return number_text(float(row["best_fitness"])) + broken
 
 
+def fitness_text(summary: Summary) -> str:
+    """That of a noisy run comes with its standard error, which decides its digits."""
+    if error := summary.get("standard_error"):
+        fitness = summary["best_fitness"]
+        digits = 2 + math.ceil(math.log10(max(abs(fitness), error)) - math.log10(error))
+        return f"{number_text(fitness, min(max(digits, 4), 17))} ± {error:.2g}"
+    return number_text(summary["best_fitness"])
+
+
+def _basis(summary: Summary) -> str:
+    if not (draws := summary["fresh_draws"]):
+        return "the luckiest single draw of the search; the mean is likely to be worse"
+    if summary["objectives"] > 1:
+        return f"the front's values are means, of {counted(draws, 'fresh draw')} in all"
+    if draws == 1:
+        return "one fresh draw, too few for a standard error"
+    return f"the mean of {draws:,} fresh draws, with its standard error"
+
+
 def run_facts(folder: RunFolder, summary: Summary, solution_width: int) -> dict[str, str]:
-    facts = {"best fitness": number_text(summary["best_fitness"])}
+    facts = {"best fitness": fitness_text(summary)}
     if summary["best_fitness"] is not None:
         best = read_record(folder.solution, "solution", "violation")
         facts["best fitness"] += f" ({summary['direction'].replace('ze', 'sed')})"
         if abs(summary["best_fitness"]) >= UNSCORED and not summary["feasible"]:
             facts["best fitness"] = "none: no design passed problem.precheck"
+        if "fresh_draws" in summary:
+            facts["estimate"] = _basis(summary)
         if not summary["feasible"]:
-            facts["INFEASIBLE"] = f"the least violation found is {number_text(best['violation'])}"
+            which = "median violation" if summary.get("fresh_draws") else "least violation found"
+            facts["INFEASIBLE"] = f"the {which} is {number_text(best['violation'])}"
         if summary["objectives"] > 1:
             facts["solution"] = "a front, in best/front.csv; its fitness is its hypervolume"
         else:

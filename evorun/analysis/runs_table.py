@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from evorun.analysis.study import Study
+from evorun.engine.estimates import UNCERTAINTY_KEYS
 from evorun.records.files import csv_text, write_whole
 from evorun.records.folder import SUMMARY_KEYS
 
@@ -16,6 +17,7 @@ def run_rows(study: Study) -> list[dict[str, Any]]:
     for run in study.runs:
         row = {"run": run.folder.path.name} | {key: run.setup.settings.get(key) for key in keys}
         row |= {key: run.summary[key] for key in SUMMARY_KEYS}
+        row |= {key: run.summary[key] for key in UNCERTAINTY_KEYS if key in run.summary}
         rows.append(row | {k: v for k, v in run.summary["metrics"].items() if k not in row})
     return rows
 

@@ -44,6 +44,11 @@ def _columns(run: StudiedRun, name: str, source: io.BytesIO, wanted: tuple[int, 
 
 
 def read_trajectory(run: StudiedRun, sign: float) -> Trajectory:
+    if run.is_noisy:
+        # Every earlier row is a lucky draw, so the run has no result until it ends.
+        ended = np.array([[run.summary["evaluations"], sign * run.summary["best_fitness"]]])
+        counts = bool(run.summary["feasible"] and run.summary.get("fresh_draws"))
+        return Trajectory(*ended[:counts].T)
     source = io.BytesIO((run.folder.path / "improvements.csv").read_bytes())
     evaluations, fitness, violations = _columns(run, "improvements.csv", source, (0, 1, 2))
     return Trajectory(evaluations[violations == 0], sign * fitness[violations == 0])

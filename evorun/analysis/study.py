@@ -38,6 +38,11 @@ class StudiedRun:
     def completed(self) -> bool:
         return bool(self.summary["status"] == "completed")
 
+    @property
+    def is_noisy(self) -> bool:
+        """Release 0.1.0 left no sign of that in the summary."""
+        return "fresh_draws" in self.summary or bool(self.setup.settings.get("problem.noisy"))
+
 
 @dataclass(frozen=True, eq=False)
 class Cell:

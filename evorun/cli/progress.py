@@ -116,7 +116,8 @@ def _rate_text(rate: float) -> str:
 
 def _run_status(run: Run) -> str:
     best, rate = run.search.best, run.search.run_state.evaluations / run.seconds
-    return f"best {number_text(best.fitness if best else None)}  {_rate_text(rate)} evaluations/s"
+    name = "best" if run.search.problem.traits.repeatable else "best draw"
+    return f"{name} {number_text(best.fitness if best else None)}  {_rate_text(rate)} evaluations/s"
 
 
 def _rich_bar() -> Any:

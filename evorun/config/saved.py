@@ -56,7 +56,9 @@ def _spent_budgets(saved: Layer, changes: Layer, summary: Summary) -> tuple[str,
     if not any(renewed.get(budget) for budget in BUDGETS):
         return ()
     kept = [budget for budget in BUDGETS if budget not in renewed and limits.get(budget)]
-    return tuple(budget for budget in kept if summary[budget] >= float(limits[budget]))
+    # A noisy run stops its search early enough for its closing draws, which may take less time.
+    spent = [budget for budget in kept if summary[budget] >= float(limits[budget])]
+    return tuple(budget for budget in kept if budget in (*spent, summary["stop_reason"]))
 
 
 class _SavedConfig(NamedTuple):

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from evorun.engine.fronts import FRONT_FILE, front_table
 from evorun.engine.interfaces import Algorithm
-from evorun.engine.protocols import CombinesMembers, HasDetails
+from evorun.engine.protocols import CombinesMembers
 from evorun.engine.scoring import objective_sign
 from evorun.engine.search import Search
 
@@ -37,13 +37,13 @@ def answer_of(search: Search, algorithm: Algorithm, final: bool) -> Answer:
         return _front(search)
     point = search.best_point
     files = problem.artifacts(point) | search.shortlist_artifacts
-    files |= search.encoding.artifacts(problem.space, search.run_state.best.genomes[0])
+    files |= search.encoding.artifacts(problem.space, search.best_genome)
     more_files: dict[str, str] = {}
     more_metrics: dict[str, Any] = {}
     if final and isinstance(problem, CombinesMembers):
         members = search.best_members(problem.members_wanted)
         more_files, more_metrics = problem.population_results(members)
-    details = problem.details(point) if isinstance(problem, HasDetails) else {}
+    details = search.details()
     return Answer(
         problem.solution(point),
         files | more_files | algorithm.artifacts(search.state),

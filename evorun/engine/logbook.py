@@ -63,6 +63,8 @@ class Logbook(Struct):
     improvements: Table
     # Whether a score must be confirmed before it counts as the best.
     provisional: bool = False
+    # Whether each score is shown to the loop's `inspect`.
+    inspected: bool = False
 
 
 def open_logbook(
@@ -91,7 +93,12 @@ def enter_improvement(logbook: Logbook, run_state: RunState) -> None:
 
 @inline
 def enter_scores(
-    logbook: Logbook, run_state: RunState, batch: Population, stop: int, confirm: Routine
+    logbook: Logbook,
+    run_state: RunState,
+    batch: Population,
+    stop: int,
+    confirm: Routine,
+    inspect: Routine,
 ) -> None:
     """Count the newly scored members of the batch, and keep any that is the best so far."""
     for member in range(run_state.scored, stop):
@@ -103,6 +110,8 @@ def enter_scores(
         elif is_better(batch, member, run_state.best, 0) and batch.costs.shape[1] == 1:
             copy_member(batch, member, run_state.best, 0)
             enter_improvement(logbook, run_state)
+        if logbook.inspected:
+            inspect(member)
         run_state.invalid += has_failed(batch, member)
     run_state.scored = stop
 

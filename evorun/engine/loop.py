@@ -26,6 +26,7 @@ class Loop(State):
     tell: Routine
     objective: Routine
     confirm: Routine
+    inspect: Routine
     update_front: Routine
     observe: Routine
     limits: Limits
@@ -54,7 +55,7 @@ def advance(loop: Loop, pause_at: int) -> None:
         stop = min(batch.size, run_state.scored + allowance)
         clear_violations(batch, run_state.scored, stop)
         loop.objective(batch, run_state.scored, stop)
-        enter_scores(logbook, run_state, batch, stop, loop.confirm)
+        enter_scores(logbook, run_state, batch, stop, loop.confirm, loop.inspect)
         if stop < batch.size:
             continue
         run_state.pending = False

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
 from evorun.compiled import Array, Routine, State
 from evorun.engine.context import RunContext
 from evorun.engine.interfaces import Problem
+from evorun.engine.population import Population
 from evorun.engine.recheck import Figures
 from evorun.inputs.solutions import read_solutions
 from evorun.records.folder import RunFolder
@@ -123,6 +124,17 @@ class HasDetails(Protocol):
     """It has more to say of the best point, in solution.json."""
 
     def details(self, point: Array) -> dict[str, Any]: ...
+
+
+@runtime_checkable
+class DescribesDraws(Protocol):
+    """Its scores are noisy, and so are its details: `margins` and `recorded`, each by name."""
+
+    def describe_draws(self, batch: Population) -> list[dict[str, Any]]:
+        """Score the batch, which is not the algorithm's, and return the details of each row."""
+
+    def remember_details(self, point: Array, details: dict[str, Any]) -> None:
+        """These are the point's details from now on."""
 
 
 @runtime_checkable

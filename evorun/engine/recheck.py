@@ -10,6 +10,7 @@ from evorun.records.folder import UNSCORED
 Figures = dict[str, float]
 # Another processor, or a batch of another size, may round the last digits differently.
 RELATIVE_ROUNDING = 1e-9
+ROUNDING_NEAR_ZERO = 1e-12
 # A gap this many times that between two fresh evaluations is not put down to noise.
 BEYOND_NOISE = 1000
 NOISY = "The objective is noisy, so evorun cannot check that earlier results still hold for it."

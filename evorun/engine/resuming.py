@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from evorun.engine.noisy_search import search_for
 from evorun.engine.search import Experiment, Search
-from evorun.engine.snapshot import restore, snapshot
 from evorun.errors import InputError
 from evorun.records.checkpoint import Checkpoint, LayoutError, read_checkpoint
 from evorun.records.folder import RunFolder
@@ -36,10 +36,10 @@ def _with_new_method(search: Search, saved: dict[str, Any]) -> Search:
     initial = _best_saved(saved, experiment.algorithm.starting_size)
     if initial.shape[1] != experiment.initial.shape[1]:
         raise LayoutError("its genomes have another length")
-    search = Search(replace(experiment, initial=initial), search.seed, search.cores)
-    fresh = snapshot(search.loop)
+    search = search_for(replace(experiment, initial=initial), search.seed, search.cores)
+    fresh = search.saved_state()
     kept = {path: saved[path] for path in fresh.keys() & saved if not path.startswith(_METHOD)}
-    restore(search.loop, fresh | kept)
+    search.restore(fresh | kept)
     search.run_state.pending = search.run_state.converged = False
     return search
 
@@ -50,7 +50,7 @@ def resumed(search: Search, checkpoint: Checkpoint) -> Search:
     if method_has_changed(checkpoint):
         search = _with_new_method(search, saved)
     else:
-        restore(search.loop, saved)
+        search.restore(saved)
     search.catch_up()
     return search
 
@@ -70,4 +70,4 @@ def require_usable_checkpoint(experiment: Experiment, seed: int, folder: RunFold
     """So that a resume can be refused before it changes anything. Damage is the run's to report."""
     with suppress(ValueError), refusing_other_layouts(path := folder.checkpoints[0]):
         checkpoint = read_checkpoint(path)
-        resumed(Search(experiment, seed), checkpoint)
+        resumed(search_for(experiment, seed), checkpoint)

@@ -15,12 +15,12 @@ from evorun.compiled.kernels import COMPILER_VERSION, PROCESSOR
 from evorun.compiled.timing import working_seconds
 from evorun.engine.answer import answer_of
 from evorun.engine.context import UNSCORED, ObjectiveError, RunContext, StoppedError
+from evorun.engine.noisy_search import search_for
 from evorun.engine.pacing import Pacer
 from evorun.engine.protocols import LogsColumns, NeedsRunContext
 from evorun.engine.resuming import refusing_other_layouts, resumed
 from evorun.engine.scoring import fitness_sign
-from evorun.engine.search import Experiment, Search
-from evorun.engine.snapshot import snapshot
+from evorun.engine.search import Experiment
 from evorun.engine.tables import Columns
 from evorun.records.checkpoint import Checkpoint, read_checkpoint
 from evorun.records.folder import RunFolder
@@ -87,7 +87,7 @@ class Run:
         self.provenance = provenance
         self.folder = folder
         self._cores = cores
-        self.search = Search(experiment, seed, cores)
+        self.search = search_for(experiment, seed, cores)
         self._logs: dict[str, Log] = {}
         self._logged_until = (0, self.seconds)
 
@@ -99,7 +99,7 @@ class Run:
     def share_done(self) -> float:
         run_state, limits = self.search.run_state, self.search.loop.limits
         shares = (
-            run_state.evaluations / limits.evaluations,
+            run_state.evaluations / self.experiment.termination.most_evaluations,
             run_state.generations / limits.generations,
             self.seconds / self.experiment.termination.deadline,
         )
@@ -109,7 +109,12 @@ class Run:
     def notes(self) -> tuple[str, ...]:
         observed = (note for observer in self.search.observers for note in observer.notes())
         own = self.experiment.algorithm.notes(self.search.state)
-        return (*self.search.problem.notes(), *self.experiment.notes, *own, *observed)
+        read = (*self.search.problem.notes(), *self.experiment.notes)
+        return (*read, *own, *observed, *self.search.notes)
+
+    @property
+    def _seconds_left(self) -> float:
+        return self.experiment.termination.deadline - self.search.seconds_needed(self.seconds)
 
     def execute(self, monitor: Monitor) -> dict[str, Any]:
         """Run to the end or to an interruption, and return the summary."""
@@ -129,16 +134,18 @@ class Run:
                 return self._fail(error)
 
     def _context(self, monitor: Monitor) -> RunContext:
-        search, deadline = self.search, self.experiment.termination.deadline
-        workers = self._cores if search.problem.traits.uses_workers else 1
-        search.loop.limits.whole_batches = workers > 1 or search.problem.traits.costly
+        search, traits = self.search, self.search.problem.traits
+        workers = self._cores if traits.uses_workers else 1
+        # The noise of a batch that is scored in one call may depend on where it is cut.
+        is_seeded_whole = not (traits.repeatable or traits.uses_workers)
+        search.loop.limits.whole_batches = workers > 1 or traits.costly or is_seeded_whole
         return RunContext(
             folder=RunFolder(self.folder.path.absolute()),
             seed=self.seed,
             workers=workers,
             run_state=search.run_state,
             interrupted=lambda: monitor.interrupted,
-            out_of_time=lambda: self.seconds >= deadline,
+            out_of_time=lambda: self._seconds_left <= 0,
             note=monitor.note,
         )
 
@@ -147,8 +154,10 @@ class Run:
             self.search.advance(evaluations)
         except StoppedError as stopped:
             # What has been paid for is counted.
-            self.search.loop.limits.whole_batches = False
+            limits = self.search.loop.limits
+            whole_batches, limits.whole_batches = limits.whole_batches, False
             self.search.advance(stopped.ready)
+            limits.whole_batches = whole_batches
 
     def _sources(self) -> dict[str, Callable[[], Columns | str]]:
         return {
@@ -192,7 +201,6 @@ class Run:
     def _search(self, monitor: Monitor) -> str:
         """Advance slice by slice, and return the reason for stopping."""
         search, run_state = self.search, self.search.run_state
-        deadline = self.experiment.termination.deadline
         algorithm, genes = self.experiment.algorithm, search.state.batch.genomes.size
         heavy = algorithm.inner_work and genes > SURELY_HEAVY_GENES
         pacer = Pacer(search.thread_pool, 1 if search.loop.interpreted else search.threads, heavy)
@@ -200,16 +208,15 @@ class Run:
         next_checkpoint = self.seconds + CHECKPOINT_SECONDS
         while not (reason := search.stop_reason):
             began, spent = self.seconds, run_state.evaluations
-            if began >= deadline and spent:
-                return "seconds"
+            if self._seconds_left <= 0 and spent:
+                search.time_out()
+                continue
             if monitor.interrupted:
                 return "interrupted"
             self._advance(min(pacer.allowance, longest_slice))
             self._write_logs()
-            now = self.seconds
-            pacer.note(
-                run_state.evaluations - spent, now - began, deadline - now, search.state.batch.size
-            )
+            now, made = self.seconds, run_state.evaluations - spent
+            pacer.note(made, now - began, self._seconds_left, search.state.batch.size)
             monitor.progress(self)
             if now >= next_checkpoint:
                 # First, since a resumed run cannot work out the details of an earlier best.
@@ -241,7 +248,7 @@ class Run:
 
     def _write_checkpoint(self) -> None:
         sizes = {name: log.size for name, log in self._logs.items()}
-        state = snapshot(self.search.loop)
+        state = self.search.saved_state()
         self.folder.write_checkpoint(
             Checkpoint(state, self.seconds, sizes, self.provenance.identity)
         )
@@ -250,7 +257,7 @@ class Run:
         self._write_logs()
         self._write_checkpoint()
         self._logs["generations.csv"].write(self._timed(self.search.closing_generation()))
-        self._logs["improvements.csv"].write(self.search.drain_improvements())
+        self._logs["improvements.csv"].write(self.search.closing_improvements())
         for observer in self.search.observers:
             self._logs[observer.file].write(
                 observer.closing_rows(self.search.run_state.generations)
@@ -266,8 +273,8 @@ class Run:
     def _fail(self, error: Exception) -> dict[str, Any]:
         users = isinstance(error, ObjectiveError)
         self.folder.log(f"Failed: {error}" if users else traceback.format_exc())
-        # An error in the objective leaves the state whole. One in ask, tell or a log may not.
-        if self.search.run_state.pending and not isinstance(error, OSError):
+        # A log that could not be written has lost rows.
+        if self.search.is_whole and not isinstance(error, OSError):
             self._write_logs()
             self._write_checkpoint()
         return self._write_results(
@@ -281,6 +288,7 @@ class Run:
             metrics = answer.metrics
             record = {
                 "best_fitness": best.fitness,
+                **self.search.uncertainty(of_each_point=True),
                 "feasible": best.violation == 0,
                 "violation": best.violation,
                 "changes": self.search.run_state.changes,
@@ -296,6 +304,7 @@ class Run:
         return waiting_summary(self.experiment, self.seed, self.provenance) | {
             "status": status,
             "best_fitness": best.fitness if best else None,
+            **search.uncertainty(),
             "feasible": best is not None and best.violation == 0,
             "evaluations": search.run_state.evaluations,
             "invalid_evaluations": search.run_state.invalid,

@@ -1,6 +1,9 @@
 """The state of a run: the budget spent, the best ever seen, and when to stop."""
 
+from typing import Annotated
+
 import numpy as np
+from pydantic import AfterValidator
 
 from evorun.compiled import Array, State, Struct, inline
 from evorun.engine.population import Population, outranks
@@ -21,6 +24,12 @@ STOP_REASONS = (
 RUNNING, TARGET, EVALUATIONS, GENERATIONS, STAGNATION, SELF_STOPPED, NOTHING_VALID = range(7)
 
 
+def _in_pairs(spans: list[int]) -> list[int]:
+    if not spans or len(spans) % 2 or spans != sorted(spans):
+        raise ValueError("should be one number, or pairs of numbers in rising order")
+    return spans
+
+
 class Termination(Settings):
     """The `termination` settings. The first limit to be reached stops the run."""
 
@@ -31,7 +40,14 @@ class Termination(Settings):
     stagnation: Count | None
     tolerance: NonNegative
     # Where the clock stopped a recorded run. Its replay stops there, whatever the time.
-    replay_evaluations: Count | None = None
+    # Of a resumed noisy run, a list: where each set of its closing draws began and ended, in turn.
+    replay_evaluations: Count | Annotated[list[Count], AfterValidator(_in_pairs)] | None = None
+
+    @property
+    def most_evaluations(self) -> int:
+        replay = self.replay_evaluations
+        last = replay[-1] if isinstance(replay, list) else replay
+        return min(self.evaluations or MAX_COUNT, last or MAX_COUNT)
 
     @property
     def deadline(self) -> float:
@@ -44,7 +60,7 @@ class Termination(Settings):
 
     def limits(self, sign: float) -> "Limits":
         return Limits(
-            evaluations=min(self.evaluations or MAX_COUNT, self.replay_evaluations or MAX_COUNT),
+            evaluations=self.most_evaluations,
             generations=self.generations or MAX_COUNT,
             target_cost=-np.inf if self.target is None else sign * self.target,
             stagnation=self.stagnation or MAX_COUNT,

@@ -33,16 +33,25 @@ def first_score(group: Population, problem: Problem) -> Score | None:
     return Score(fitness_sign(problem) * float(group.costs[0, 0]), float(group.violations[0]))
 
 
-def score_points(problem: Problem, points: Sequence[Array]) -> Population:
-    """Final scores, outside any run."""
+def unscored_batch(problem: Problem, points: Sequence[Array]) -> Population:
     batch = problem.space.population(len(points), problem.objectives)
     batch.genomes[:], batch.size = points, len(points)
     clear_violations(batch, 0, batch.size)
-    confirmation = confirmation_of(problem)
-    (confirmation.objective if confirmation else problem.objective())(batch, 0, batch.size)
+    return batch
+
+
+def settle_scores(batch: Population, problem: Problem) -> Population:
     for member in range(batch.size):
         settle_score(batch, member, objective_sign(problem))
     return batch
+
+
+def score_points(problem: Problem, points: Sequence[Array]) -> Population:
+    """Final scores, outside the loop."""
+    batch = unscored_batch(problem, points)
+    confirmation = confirmation_of(problem)
+    (confirmation.objective if confirmation else problem.objective())(batch, 0, batch.size)
+    return settle_scores(batch, problem)
 
 
 def score_point(problem: Problem, point: Array) -> Score | None:

@@ -36,6 +36,7 @@ from evorun.engine.logbook import (
 from evorun.engine.loop import Loop, advance
 from evorun.engine.population import Population, best_member, copy_member, is_better
 from evorun.engine.protocols import (
+    HasDetails,
     RecordsEvaluations,
     change_times_of,
     confirmation_of,
@@ -44,8 +45,9 @@ from evorun.engine.protocols import (
 from evorun.engine.random import seeded_stream
 from evorun.engine.run_state import STOP_REASONS, RunState, Termination, change_is_due, stop_code
 from evorun.engine.scoring import Score, first_score, fitness_sign, objective_sign, score_points
-from evorun.engine.snapshot import states_in
+from evorun.engine.snapshot import restore, snapshot, states_in
 from evorun.engine.tables import Columns, Observer, drain, is_logged
+from evorun.engine.undeclared_noise import watch_for_noise
 from evorun.settings import MAX_COUNT
 from evorun.user_code import shielded
 
@@ -84,6 +86,11 @@ def _observe_both(pair: _Pair, generation: int) -> bool:
     return bool(pair.first(generation) | pair.second(generation))
 
 
+@kernel
+def _inspect_nothing(_: Struct, member: int) -> None:
+    pass
+
+
 def _all_of(observers: list[Observer]) -> Routine:
     routines = [observer.after_generation for observer in observers]
     joined = routines.pop() if routines else Routine(_observe_nothing, Struct())
@@ -118,7 +125,7 @@ class Search:
         self.run_state = RunState(best=task.population(1), front=front, reference=reference)
         self._stage_column = [vars(state)["stage_column"]] if algorithm.stage_names else []
         self._own_columns = [*self._stage_column, algorithm.logged(state)]
-        self._changes_made = 0
+        self._changes_made, self._is_timed_out = 0, False
         points = state.batch
         if self.encoding.decoder(problem.space):
             points = points_of(state.batch, problem.space.row())
@@ -133,6 +140,8 @@ class Search:
         signs = objective_sign(problem), fitness_sign(problem)
         logbook = open_logbook(signs, diversity, self._own_columns, self._stage_column)
         logbook.provisional = self._validator is not None
+        inspector = self._inspector()
+        logbook.inspected = inspector is not None
         self._front_archive = None
         if problem.objectives > 1:
             self._front_archive = FrontArchive(self.run_state, logbook)
@@ -144,6 +153,7 @@ class Search:
             tell=Routine(algorithm.tell, state).link(),
             objective=objective,
             confirm=self._validator.routine if self._validator else no_validator(),
+            inspect=inspector or Routine(_inspect_nothing, Struct()).link(0),
             update_front=self._front_archive.routine(state.population)
             if self._front_archive
             else no_front(),
@@ -152,6 +162,11 @@ class Search:
             logbook=logbook,
         )
         self.catch_up()
+
+    def _inspector(self) -> Routine | None:
+        """(member): look at each score of the batch as it is counted."""
+        self._recent_scores = watch_for_noise(self.problem, self.state.batch)
+        return self._recent_scores.routine if self._recent_scores else None
 
     def _task(self, experiment: Experiment, seed: int) -> Task:
         problem, space = self.problem, experiment.encoding.genome_space(self.problem.space)
@@ -195,6 +210,17 @@ class Search:
             task, self.state, objective_for(batch, objective), self.run_state.best
         )
         return objective_for(batch, objective)
+
+    def saved_state(self) -> dict[str, Any]:
+        return snapshot(self.loop)
+
+    def restore(self, saved: Mapping[str, Any]) -> None:
+        restore(self.loop, saved)
+
+    @property
+    def is_whole(self) -> bool:
+        """After an error: one in the objective leaves the state so, but one in tell may not."""
+        return self.run_state.pending
 
     def catch_up(self) -> None:
         """Bring the problem to where the run's state has it, as after restoring a checkpoint."""
@@ -240,7 +266,20 @@ class Search:
 
     @property
     def stop_reason(self) -> str | None:
-        return STOP_REASONS[stop_code(self.run_state, self.loop.limits)]
+        reason = STOP_REASONS[stop_code(self.run_state, self.loop.limits)]
+        return reason or ("seconds" if self._is_timed_out else None)
+
+    def seconds_needed(self, elapsed: float) -> float:
+        """How long the run would last in all, if it were timed out now."""
+        return elapsed
+
+    def time_out(self) -> None:
+        self._is_timed_out = True
+
+    @property
+    def replay_evaluations(self) -> int | list[int] | None:
+        """What a replay needs as that setting. None if the other settings are enough."""
+        return self.run_state.evaluations if self._is_timed_out else None
 
     @property
     def generations(self) -> int:
@@ -262,12 +301,23 @@ class Search:
         return point
 
     @property
+    def best_genome(self) -> Array:
+        return np.array(self.run_state.best.genomes[0])
+
+    @property
     def best_point(self) -> Array:
-        return (
-            self._validator.best_point
-            if self._validator
-            else self._point(self.run_state.best.genomes[0])
-        )
+        return self._validator.best_point if self._validator else self._point(self.best_genome)
+
+    def details(self) -> dict[str, Any]:
+        return self.problem.details(self.best_point) if isinstance(self.problem, HasDetails) else {}
+
+    def uncertainty(self, of_each_point: bool = False) -> dict[str, Any]:
+        """Keys that go with the best fitness in the summary, or in solution.json."""
+        return {}
+
+    @property
+    def notes(self) -> list[str]:
+        return self._recent_scores.notes(self.problem) if self._recent_scores else []
 
     def best_members(self, count: int) -> list[Array]:
         """The points of the population's best, without doubles and failures."""
@@ -304,11 +354,18 @@ class Search:
     def drain_improvements(self) -> Columns:
         return self._with_stage_names(drain(self.loop.logbook.improvements, *self._stage_column))
 
+    def closing_improvements(self) -> Columns:
+        return self.drain_improvements()
+
+    @property
+    def _has_unlogged_end(self) -> bool:
+        logged = is_logged(self.generations, ALL_GENERATIONS_UNTIL)
+        return self.generations > self.run_state.generations or not logged
+
     def closing_generation(self) -> Columns:
         """A row for the last generation, if the loop has not logged it."""
         run_state, group = self.run_state, self.loop.population
-        logged = is_logged(self.generations, ALL_GENERATIONS_UNTIL)
-        if self.generations > run_state.generations or not logged:
+        if self._has_unlogged_end:
             if group.size == 0:
                 batch = self.loop.batch
                 group = Population(

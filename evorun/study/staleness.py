@@ -14,7 +14,7 @@ from evorun.engine.context import ObjectiveError
 from evorun.engine.fronts import saved_objectives
 from evorun.engine.interfaces import Problem
 from evorun.engine.protocols import RecordsEvaluations, make_changes
-from evorun.engine.recheck import NOISY, Figures, Recheck, figures_of, recheck
+from evorun.engine.recheck import NOISY, ROUNDING_NEAR_ZERO, Figures, Recheck, figures_of, recheck
 from evorun.engine.run import VERSIONS
 from evorun.engine.scoring import objective_sign, score_points
 from evorun.errors import InputError
@@ -23,8 +23,6 @@ from evorun.records.folder import RunFolder, config_in
 from evorun.records.sources import differences, saved_copy
 from evorun.records.study import PlannedRun, RunSpec, Summary
 from evorun.study.monitor import Say
-
-ROUNDING_NEAR_ZERO = 1e-12
 
 
 def changed_files(plan: Plan, summary: Summary) -> list[str]:

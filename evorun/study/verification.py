@@ -12,6 +12,7 @@ from evorun.config.layers import Layer
 from evorun.config.planning import problem_files
 from evorun.config.saved import saved_problem_and_encoding
 from evorun.engine.context import ObjectiveError
+from evorun.engine.estimates import UNCERTAINTY_KEYS
 from evorun.engine.fronts import FRONT_FILE, hypervolume, saved_objectives
 from evorun.engine.interfaces import Problem
 from evorun.engine.protocols import HasSolutionFormat, make_changes, problem_to_run
@@ -25,6 +26,7 @@ from evorun.learning.prediction import predictions_for
 from evorun.records.files import checksum, read_record
 from evorun.records.folder import RunFolder
 from evorun.records.sources import checksums
+from evorun.study.noisy_verification import SEED_OFFSET, disagreement, recorded_estimates
 
 CHECKED_ROWS = 1000
 
@@ -52,6 +54,31 @@ def _score_front(
         raise MismatchError(f"best/{FRONT_FILE} does not hold the front's objectives") from error
     volume = hypervolume(scored.costs, sign * np.array(problem.reference_point or reference))
     return Score(volume, float(scored.violations.max()))
+
+
+def _tested_mean(
+    problem: Problem, points: list[Array], folder: RunFolder, best: dict[str, Any]
+) -> Score:
+    """The score that solution.json gives, once new draws have borne it out."""
+    if not best.get("fresh_draws"):
+        raise MismatchError(
+            "its objective is noisy, and its best fitness is a single draw, which cannot be "
+            "tested. Resume it, with a larger budget if it has finished"
+        )
+    several, sign = problem.objectives > 1, objective_sign(problem)
+    try:
+        if several:
+            means = saved_objectives(folder.best, problem.objectives).reshape(len(points), -1)
+            reference = np.array(problem.reference_point or best["reference"])
+            fitness = hypervolume(sign * means, sign * reference)
+        else:
+            means = np.array([[fitness := float(best["best_fitness"])]])
+        estimates = recorded_estimates(best, means, problem)
+    except (OSError, ValueError, TypeError, KeyError) as error:
+        raise MismatchError(f"its means of fresh draws cannot be read: {error}") from error
+    if found := disagreement(problem, points, estimates):
+        raise MismatchError(found)
+    return Score(fitness, best["violation"])
 
 
 def _check_model(problem: ModelProblem, point: Array, path: Path) -> None:
@@ -105,20 +132,20 @@ def _rescore(folder: RunFolder, problem: Problem, summary: dict[str, Any]) -> fl
     if not folder.solution.exists():
         raise MismatchError("it has no best/solution.json")
     best = read_record(folder.solution, "solution", "best_fitness", "feasible")
-    problem = problem.for_one_run(summary["seed"])
+    is_noisy = not problem.traits.repeatable
+    problem = problem.for_one_run(summary["seed"] + SEED_OFFSET * is_noisy)
     make_changes(problem, 0, best.get("changes", 0))
     several = problem.objectives > 1
     try:
         points = list(map(problem.point, best["solution"] if several else [best["solution"]]))
     except (ValueError, TypeError) as error:
         raise MismatchError(f"the saved solution is not valid: {error}") from error
-    if not problem.traits.repeatable:
-        raise MismatchError("its objective is noisy, so no score can be had again")
-    score = (
-        _score_front(problem, points, folder, best.get("reference"))
-        if several
-        else score_point(problem, points[0])
-    )
+    if is_noisy:
+        score: Score | None = _tested_mean(problem, points, folder, best)
+    elif several:
+        score = _score_front(problem, points, folder, best.get("reference"))
+    else:
+        score = score_point(problem, points[0])
     if score is None:
         raise MismatchError("the saved solution scores NaN or infinity")
     # A killed run may have saved its best but not yet the summary that goes with it.
@@ -127,9 +154,12 @@ def _rescore(folder: RunFolder, problem: Problem, summary: dict[str, Any]) -> fl
     )
     for name, record in records.items():
         if not _agrees(record["best_fitness"], score.fitness):
+            found = "its fresh draws gave" if is_noisy else "it scores"
             raise MismatchError(
-                f"{name} says {record['best_fitness']}, but it scores {score.fitness}"
+                f"{name} says {record['best_fitness']}, but {found} {score.fitness}"
             )
+        if not several and any(record.get(key) != best.get(key) for key in UNCERTAINTY_KEYS):
+            raise MismatchError(f"{name} and solution.json differ on the fresh draws")
         if record["feasible"] != (score.violation == 0):
             raise MismatchError(f"{name} is wrong about feasibility")
     for name in () if several else problem.artifacts(points[0]):

@@ -180,7 +180,9 @@ class OwnProblem(DeclaredSpace):
         return rejection.margins, rejection if rejection.violation != 0 else None
 
     def for_one_run(self, seed: int) -> Self:
-        return self.model_copy()
+        copy = self.model_copy()
+        vars(copy)["seed"] = seed
+        return copy
 
     @contextmanager
     def serving(self, context: RunContext) -> Iterator[None]:
@@ -214,7 +216,7 @@ class OwnProblem(DeclaredSpace):
                 yield copy
 
     def _score_outside_a_run(self, batch: Population, start: int, stop: int) -> None:
-        with self._outside_a_run(seed=0) as copy:
+        with self._outside_a_run(vars(self).get("seed", 0)) as copy:
             copy._score(batch, start, stop)
 
     def evaluate_afresh(self, point: Array, seed: int) -> Figures:
@@ -248,14 +250,27 @@ class OwnProblem(DeclaredSpace):
         pairs_found = zip(found, margins, strict=True)
         return [replace(each, margins=cheap | each.margins) for each, cheap in pairs_found]
 
+    def _store_score(self, batch: Population, row: int, outcome: Outcome) -> None:
+        unscored = -UNSCORED if self.maximize else UNSCORED
+        batch.costs[row] = (outcome.objectives or unscored) if outcome.valid else np.nan
+        batch.violations[row] = outcome.violation
+
+    def describe_draws(self, batch: Population) -> list[dict[str, Any]]:
+        designs = list(map(self.design, batch.genomes))
+        outcomes = self._outcomes(vars(self)["scoring_state"], designs)
+        for row, outcome in enumerate(outcomes):
+            self._store_score(batch, row, outcome)
+        return list(map(_details, outcomes))
+
+    def remember_details(self, point: Array, details: dict[str, Any]) -> None:
+        vars(self)["scoring_state"].details = values_of(self.design(point)), details
+
     def store_outcome(
         self, state: ScoringState, batch: Population, row: int, outcome: Outcome
     ) -> None:
+        self._store_score(batch, row, outcome)
         if not outcome.valid:
-            batch.costs[row] = np.nan
             return
-        batch.costs[row] = outcome.objectives or (-UNSCORED if self.maximize else UNSCORED)
-        batch.violations[row] = outcome.violation
         if outcome.objectives and (responses := vars(self).get("responses")):
             responses.rows[row] = outcome.response
         if (key := self.sort_key(outcome)) < state.best_key:
@@ -283,7 +298,7 @@ class OwnProblem(DeclaredSpace):
         if (state := vars(self).get("scoring_state")) is None:
             return {}
         values = values_of(self.design(point))
-        if known := state.evaluator.known.get(tuple(values)):
+        if not self.noisy and (known := state.evaluator.known.get(tuple(values))):
             cheap, _ = self.screen(self.design(point))
             return _details(replace(known, margins=cheap | known.margins))
         return dict(state.details[1]) if state.details[0] == values else {}

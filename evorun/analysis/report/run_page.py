@@ -86,6 +86,8 @@ def describe_run(page: Page, folder: RunFolder, summary: Summary) -> None:
     if summary["best_fitness"] is not None:
         page.add("heading", "Convergence")
         caption = "Fitness, and the population's mean distance from its best member."
+        if summary.get("fresh_draws"):
+            caption += " The best so far is a single draw until the last point, which is a mean."
         figure = _convergence(folder.path, summary["direction"] == "minimize")
         page.figure("convergence", figure, caption)
     if (folder.path / "schemata.csv").exists():

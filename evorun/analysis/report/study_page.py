@@ -29,12 +29,17 @@ from evorun.analysis.runtimes import (
 )
 from evorun.analysis.study import Cell, Study, quantiles
 from evorun.analysis.tables import Entry, Table
+from evorun.engine.estimates import UNCERTAINTY_KEYS
 from evorun.records.files import write_whole
 
 PANELS_PER_FIGURE = 12
 MAX_DRAWN_PROBLEMS = 48
 MAX_PICTURES = 6
 MAX_RUNS_FOR_SCHEMATA = 100
+NOISY_RUNS = (
+    "A noisy run's result is the mean of the fresh draws at its end. Its best before then is a "
+    "lucky draw, so it has no convergence curve, and reaches a target only when it ends."
+)
 
 
 class _StudyPage:
@@ -122,7 +127,10 @@ class _StudyPage:
             curves = {
                 problem: {c: found for c in cells if (found := curve(self.runtimes[c]))}
                 for problem, cells in batch.items()
+                if not any(cell.runs[0].is_noisy for cell in cells)
             }
+            if not curves:
+                continue
             figure = study_figures.convergence(curves, self.styles, unit)
             caption = f"The median run's best so far against {unit}, with the quartiles shaded."
             self.page.figure(f"{name}-{number}", figure, caption)
@@ -133,6 +141,8 @@ class _StudyPage:
         if len(study.methods) > MAX_LINES or len(study.problems) > MAX_DRAWN_PROBLEMS:
             limits = f"the best {MAX_LINES} methods on the first {MAX_DRAWN_PROBLEMS} problems"
             page.add("text", f"Figures show at most {limits}. The tables have them all.")
+        if any(run.is_noisy for run in study.runs):
+            page.add("text", NOISY_RUNS)
         self._convergence_figures(
             "convergence", "evaluations", lambda runtimes: runtimes.by_evaluations
         )
@@ -219,14 +229,16 @@ class _StudyPage:
     def runs(self) -> None:
         page, every = self.page, []
         listed: dict[Cell, list[list[Any]]] = {}
-        keys = ("seed", "status", "best_fitness", "feasible", "evaluations", "seconds")
+        keys = ["seed", "status", "best_fitness", "feasible", "evaluations", "seconds"]
+        if any(run.is_noisy for run in self.study.runs):
+            keys[3:3] = UNCERTAINTY_KEYS
         header = ["folder", *keys, "evaluations_to_target"]
         for cell in self.study.cells:
             hits = dict(zip(cell.runs, self.runtimes[cell].hits, strict=True)) if cell.runs else {}
             listed[cell] = []
             for run in cell.planned:
                 folder = page.folder_entry(run.folder.path)
-                values = (Entry(run.summary[key], digits=FITNESS_DIGITS) for key in keys)
+                values = (Entry(run.summary.get(key), digits=FITNESS_DIGITS) for key in keys)
                 hit = int(hits[run]) if np.isfinite(hits.get(run, np.inf)) else None
                 listed[cell].append([folder, *values, hit])
                 every.append([cell.problem, cell.method, *listed[cell][-1]])
