@@ -20,7 +20,7 @@ from evorun.engine.finalists import ranking
 CHOOSING_SHARE = 0.45
 LEAST_FRESH_DRAWS = 3
 MAX_FINALISTS = 32
-DRAWS_PER_FRONT_POINT = 4
+DRAWS_PER_FRONT_POINT = 3
 # A finalist that only just meets a noisy constraint would miss it in half of all estimates.
 CAUTIOUS_QUANTILE = 0.75
 

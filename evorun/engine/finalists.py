@@ -96,5 +96,5 @@ def candidates(space: Space, own: list[Array], best_draws: Array, members: Array
     better_half = members[: len(members) // 2]
     first, *others = (best_draws[:count] for count in CENTROIDS)
     centroids = _centroids(space, (first, better_half, *others))
-    turns = chain.from_iterable(zip_longest(centroids, members, best_draws[1:]))
+    turns = chain.from_iterable(zip_longest(centroids, members[:BEST_DRAWS], best_draws[1:]))
     return [*own[:1], *best_draws[:1], *own[1:], *(each for each in turns if each is not None)]

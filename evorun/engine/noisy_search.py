@@ -154,8 +154,10 @@ class NoisySearch(Search):
         if repair := self._space.repair():
             repair(genomes)
         # Genomes that differ may still be one design, as where reals stand for whole numbers.
-        designs = [repr(self.problem.solution(self._point(genome))) for genome in genomes]
-        return genomes[sorted(map(designs.index, set(designs)))]
+        firsts: dict[str, int] = {}
+        for row, genome in enumerate(genomes):
+            firsts.setdefault(repr(self.problem.solution(self._point(genome))), row)
+        return genomes[list(firsts.values())]
 
     def _draw(self, count: int) -> None:
         draws, run_state, history = self._draws, self.run_state, self._history

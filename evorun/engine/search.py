@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from evorun.compiled import Array, Routine, State, Struct, kernel
+from evorun.compiled import Array, Routine
 from evorun.compiled.callbacks import raising_python_errors
 from evorun.engine.confirmation import Validator, no_validator
 from evorun.engine.evaluation import (
@@ -34,6 +34,7 @@ from evorun.engine.logbook import (
     open_logbook,
 )
 from evorun.engine.loop import Loop, advance
+from evorun.engine.observers import all_of, no_inspector
 from evorun.engine.population import Population, best_member, copy_member, is_better
 from evorun.engine.protocols import (
     HasDetails,
@@ -69,34 +70,6 @@ class Experiment:
     watchers: tuple[Watcher, ...] = ()
     # How the file of starting solutions was read.
     notes: Sequence[str] = ()
-
-
-class _Pair(State):
-    first: Routine
-    second: Routine
-
-
-@kernel
-def _observe_nothing(_: Struct, generation: int) -> bool:
-    return False
-
-
-@kernel
-def _observe_both(pair: _Pair, generation: int) -> bool:
-    return bool(pair.first(generation) | pair.second(generation))
-
-
-@kernel
-def _inspect_nothing(_: Struct, member: int) -> None:
-    pass
-
-
-def _all_of(observers: list[Observer]) -> Routine:
-    routines = [observer.after_generation for observer in observers]
-    joined = routines.pop() if routines else Routine(_observe_nothing, Struct())
-    for routine in routines:
-        joined = Routine(_observe_both, _Pair(first=routine.link(0), second=joined.link(0)))
-    return joined
 
 
 class Search:
@@ -153,11 +126,11 @@ class Search:
             tell=Routine(algorithm.tell, state).link(),
             objective=objective,
             confirm=self._validator.routine if self._validator else no_validator(),
-            inspect=inspector or Routine(_inspect_nothing, Struct()).link(0),
+            inspect=inspector or no_inspector(),
             update_front=self._front_archive.routine(state.population)
             if self._front_archive
             else no_front(),
-            observe=_all_of(self.observers).link(0),
+            observe=all_of(self.observers).link(0),
             limits=experiment.termination.limits(fitness_sign(problem)),
             logbook=logbook,
         )

@@ -17,6 +17,8 @@ FALSE_ALARMS = 1e-4
 SEED_OFFSET = 2**31
 LEAST_DRAWS, USUAL_DRAWS = 10, 200
 MOST_COSTLY_DRAWS = 30
+# With this many, the new mean adds little to the uncertainty of the recorded one.
+DRAWS_PER_RECORDED = 4
 
 
 def recorded_estimates(best: dict[str, Any], objectives: Array, problem: Problem) -> list[Estimate]:
@@ -60,7 +62,7 @@ def _chance_of_feasibility(recorded: Estimate, violations: Array) -> float:
 def _draws_to_make(problem: Problem, recorded: Estimate, points: int) -> int:
     if problem.traits.costly:
         return max(LEAST_DRAWS, min(recorded.draws, MOST_COSTLY_DRAWS))
-    return max(LEAST_DRAWS, recorded.draws, USUAL_DRAWS // points)
+    return max(LEAST_DRAWS, DRAWS_PER_RECORDED * recorded.draws, USUAL_DRAWS // points)
 
 
 def disagreement(problem: Problem, points: list[Array], estimates: list[Estimate]) -> str | None:
