@@ -92,7 +92,7 @@ def _explain(error: Mapping[str, Any], prefix: str) -> str:
     reason = error["msg"].removeprefix("Value error, ").removeprefix("Input ")
     if not error["loc"]:
         return f"{reason}."
-    is_mapping = error["loc"][0] in ("variables", "types")
+    is_mapping = error["loc"][0] in ("variables", "types", "patterns")
     nested = is_mapping or any(isinstance(p, int) for p in error["loc"])
     key = prefix + ".".join(map(str, error["loc"] if nested else error["loc"][:1]))
     if error["type"] == "missing":

@@ -3,11 +3,13 @@
 import contextlib
 import hashlib
 import os
+import pickle
 import pkgutil
 import re
 import sys
 import traceback
-from collections.abc import Iterator
+import uuid
+from collections.abc import Callable, Iterator
 from importlib.machinery import PathFinder
 from pathlib import Path
 from types import ModuleType
@@ -20,6 +22,9 @@ _IN_A_FILE = re.compile(r"(.+\.py)(?::(\w+))?", re.DOTALL)
 _PREFIX = "evorun_file_"
 # The user's own modules that loaded code imports, with the file and its state at that time.
 _imported: dict[str, tuple[Path, tuple[int, int] | None]] = {}
+_HELD_PREFIX = "evorun.minimize/"
+# The callables that have no file to be loaded from, by the references that stand for them.
+_held: dict[str, Callable[..., Any]] = {}
 
 
 def file_and_name(reference: Any) -> tuple[Path, str | None] | None:
@@ -36,6 +41,8 @@ def absolute(reference: str) -> str:
 
 def imports_of(reference: str) -> dict[str, Path]:
     """The user's own modules that this code needs, by their names."""
+    if reference.startswith(_HELD_PREFIX):
+        return {}
     if found := file_and_name(reference):
         return imported_by(found[0].resolve()) if found[0].is_file() else {}
     return own_modules([reference.partition(":")[0]], Path.cwd())
@@ -112,7 +119,48 @@ def load_module(path: Path) -> ModuleType:
     return sys.modules[name]
 
 
+@contextlib.contextmanager
+def holding(function: Callable[..., Any], name: str) -> Iterator[str]:
+    """A reference to any callable, which this process can load inside the block.
+
+    No two are alike, since nothing shows whether two closures compute the same.
+    """
+    word = re.sub(r"\W", "", name)
+    reference = f"{_HELD_PREFIX}{word}-{uuid.uuid4().hex[:12]}"
+    _held[reference] = function
+    try:
+        yield reference
+    finally:
+        del _held[reference]
+
+
+def _held_function(reference: str) -> Callable[..., Any]:
+    if reference not in _held:
+        raise InputError(
+            "This run's function was an object that was passed to evorun.minimize, and the run's "
+            "folder has no copy of it. The run cannot be resumed, verified or replayed. To go on "
+            "from its best design, call evorun.minimize again with that as x0."
+        )
+    return _held[reference]
+
+
+def portable(reference: str) -> str | bytes:
+    """What another process needs in order to load the function."""
+    if not reference.startswith(_HELD_PREFIX):
+        return reference
+    # Unlike pickle, it takes lambdas and closures.
+    import cloudpickle  # type: ignore[import-untyped, unused-ignore]
+
+    return bytes(cloudpickle.dumps(_held_function(reference)))
+
+
+def load_portable(function: str | bytes) -> Any:
+    return pickle.loads(function) if isinstance(function, bytes) else load_function(function)
+
+
 def load_function(reference: str) -> Any:
+    if reference.startswith(_HELD_PREFIX):
+        return _held_function(reference)
     if found := file_and_name(reference):
         function = getattr(load_module(found[0]), found[1] or "", None)
     else:

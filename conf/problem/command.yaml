@@ -7,11 +7,14 @@ plugin:
 command: null  # a list of arguments; {NAME}, {seed} and {input} are filled in
 template_file: null  # filled in likewise, and put in the call's folder under its own name
 result_name: null  # the file that the program writes its result to; null is standard output
+# Regular expressions that pick the results from that text; null expects a number or JSON. As in
+# {objective: 'Drag = (\S+)', constraints: {stress: {pattern: 'Stress = (\S+)', max: 250}}}
+patterns: null
 variables: null  # by name: {low, high}, with type: int, log: true or step; or {choices: [...]}
 # Or else one vector:
 type: reals  # or bits, permutation
 dimension: null
-low: null  # one bound for all, or a list
+low: null  # one bound for all, or a list; a variable whose low equals its high is fixed
 high: null
 direction: minimize  # or maximize
 objective_count: 1

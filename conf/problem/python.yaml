@@ -9,7 +9,7 @@ variables: null  # by name: {low, high}, with type: int, log: true or step; or {
 # Or else one vector:
 type: reals  # or bits, permutation
 dimension: null
-low: null  # one bound for all, or a list
+low: null  # one bound for all, or a list; a variable whose low equals its high is fixed
 high: null
 batch: false  # true if it takes many designs at once
 costly: false  # true records every call, and never pays for a design twice

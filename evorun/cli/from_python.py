@@ -18,11 +18,11 @@ from evorun.errors import InputError
 from evorun.records.folder import literal
 
 
-def _plain(key: str, value: Any) -> Any:
+def plain(key: str, value: Any) -> Any:
     if isinstance(value, Mapping):
-        return {name: _plain(f"{key}.{name}", item) for name, item in value.items()}
+        return {name: plain(f"{key}.{name}", item) for name, item in value.items()}
     if isinstance(value, list | tuple | range | np.ndarray):
-        return [_plain(key, item) for item in value]
+        return [plain(key, item) for item in value]
     if isinstance(value, PathLike) or (isinstance(value, str) and is_path_key(key)):
         return literal(fspath(value))
     return value.item() if isinstance(value, np.generic) else value
@@ -39,10 +39,10 @@ def run(*words: str | PathLike[str] | Mapping[str, Any], **settings: Any) -> Res
     overrides: dict[str, list[Any]] = {}
     for word in (*words, settings):
         if isinstance(word, Mapping):
-            plain = {key: _plain(key, value) for key, value in word.items()}
+            given = {key: plain(key, value) for key, value in word.items()}
             # These files are one setting, and no sweep.
-            plain |= {DEPENDS_ON: [plain[DEPENDS_ON]]} if DEPENDS_ON in plain else {}
-            overrides |= {k: v if isinstance(v, list) else [v] for k, v in plain.items()}
+            given |= {DEPENDS_ON: [given[DEPENDS_ON]]} if DEPENDS_ON in given else {}
+            overrides |= {k: v if isinstance(v, list) else [v] for k, v in given.items()}
         elif isinstance(word, str) and "=" in word and not Path(word[:255]).is_file():
             overrides |= parse_overrides([word], multirun=True)
         else:

@@ -8,6 +8,7 @@ from evorun import registry
 from evorun.config.layers import (
     DEPENDS_ON,
     LAUNCHER,
+    PATTERNS,
     Layer,
     is_path_key,
     layer_of,
@@ -27,6 +28,8 @@ COMMAND_LINE_ONLY = ("setup", "additional_parameters")
 
 def _anchored(folder: Path, key: str, value: Any) -> Any:
     """A path in a file is relative to that file, in a sweep's lists too."""
+    if key.startswith(PATTERNS):
+        return value
     if isinstance(value, list):
         return [_anchored(folder, key.removeprefix("sweep."), item) for item in value]
     if isinstance(value, dict):

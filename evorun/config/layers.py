@@ -17,11 +17,14 @@ LAUNCHER = "hydra/launcher"
 TYPES = "problem.types"
 # One path, or a list of them.
 DEPENDS_ON = "problem.depends_on"
+# Below it stand regular expressions, under names that the user chooses.
+PATTERNS = "problem.patterns"
 
 
 def is_path_key(key: str) -> bool:
     """By convention, so that a plug-in's paths need no quoting either."""
     is_file = key.endswith((".file", "_file")) and f"{TYPES}." not in key
+    is_file &= f"{PATTERNS}." not in key
     return key in ("output", "initial", "data") or is_file
 
 

@@ -12,7 +12,7 @@ from hydra.core.override_parser.types import Glob, Override
 from hydra.errors import HydraException
 
 from evorun import registry
-from evorun.config.layers import DEPENDS_ON, is_path_key
+from evorun.config.layers import DEPENDS_ON, PATTERNS, is_path_key
 from evorun.errors import InputError
 from evorun.records.folder import literal
 from evorun.user_code import file_and_name
@@ -24,6 +24,9 @@ _HYDRA_CALL = re.compile(r"(range|choice|sort|shuffle)\([^()]*,.*\)$")
 _BRACKETED = r"\[(?:'[^']*'|\[[^][]*\]|[^][])*+\]|\{[^{}]*\}|\([^()]*\)"
 _ITEM = re.compile(rf"""(?=[^,])\s*(?:'[^']*'|"[^"]*")?(?:{_BRACKETED}|[^,])*""")
 _MASK = re.compile(r"__u([0-9a-f]{2,5})__")
+# Under problem.patterns: keys that hold numbers, and values that are lists or mappings.
+_PATTERN_NUMBER = re.compile(r"problem\.patterns\..+\.(min|max|values?|scale)")
+_PATTERN_STRUCTURE = re.compile(r"""null$|\[\s*['"{]|\{\s*\w+\s*:""")
 _OUTER_COMMA = re.compile(r",(?![^()]*\))")
 
 
@@ -87,6 +90,10 @@ def _parse(key: str, text: str) -> Override:
 def _values(key: str, text: str, multirun: bool) -> list[Any]:
     if key == DEPENDS_ON:
         return _names(text if text.startswith("[") or text == "null" else f"[{text}]")
+    is_text = not (_PATTERN_NUMBER.fullmatch(key) or _PATTERN_STRUCTURE.match(text))
+    if key.startswith(f"{PATTERNS}.") and is_text:
+        # A regular expression is taken as typed, with its commas and brackets.
+        return [literal(_unquoted(text))]
     if is_path_key(key) or (file_and_name(text) and "," not in text):
         return _paths(key, text, multirun)
     # Hydra's grammar would take a formula for one of its own functions.

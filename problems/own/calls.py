@@ -23,11 +23,12 @@ from typing import Any, NamedTuple
 import numpy as np
 import psutil
 
-from evorun.user_code import load_function
+from evorun.user_code import load_portable
 
 POLL_SECONDS = 0.05
 ERROR_TAIL_BYTES = 1000
-RESULT_TAIL_BYTES = 2**20
+# Room for JSON with millions of residuals.
+RESULT_TAIL_BYTES = 2**26
 INPUT_NAME = "input.json"
 # A function that raises one of these is wrong, not merely given a bad design.
 PROGRAMMING_ERRORS = (TypeError, NameError, AttributeError, ImportError)
@@ -94,7 +95,8 @@ def _ending(status: int) -> str:
 class FunctionCall:
     """How to call the user's function in another process."""
 
-    reference: str
+    # As `user_code.portable` gives it.
+    function: str | bytes
     timeout: float | None
     search_path: tuple[str, ...]
 
@@ -159,7 +161,7 @@ def serve(descriptor: int, parent: int) -> None:
     pipe = Connection(descriptor)
     call = pipe.recv()
     sys.path += [entry for entry in call.search_path if entry not in sys.path]
-    function = load_function(call.reference)
+    function = load_portable(call.function)
     pipe.send(None)
     with contextlib.suppress(EOFError, BrokenPipeError):
         while True:
@@ -174,7 +176,7 @@ def _tail(path: Path, size: int) -> str:
         return file.read().decode("utf-8-sig", "replace").strip()
 
 
-def _read_result(path: Path) -> Reply:
+def read_result(path: Path) -> Reply:
     """All of the file or else its last line: a number, or JSON."""
     text = _tail(path, RESULT_TAIL_BYTES) if path.is_file() else ""
     last = text.rpartition("\n")[2]
@@ -193,6 +195,7 @@ class CommandCall:
     template: tuple[str, str] | None
     result_name: str
     timeout: float | None
+    read: Callable[[Path], Reply]
 
     def caller(self) -> "CommandCall":
         return self
@@ -242,7 +245,7 @@ class CommandCall:
         finally:
             end_tree(process)
         if in_time and process.returncode == 0:
-            return _read_result(folder / self.result_name)
+            return self.read(folder / self.result_name)
         failure = _ending(process.returncode) if in_time else f"took longer than {self.timeout:g} s"
         return Reply(
             error=f"{_tail(folder / 'stderr.txt', ERROR_TAIL_BYTES)}\nit {failure}".strip()

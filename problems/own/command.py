@@ -6,11 +6,12 @@ from pathlib import Path
 from typing import Annotated, Self
 
 from evorun.problems.own.base import OwnProblem
-from evorun.problems.own.calls import INPUT_NAME, CommandCall
+from evorun.problems.own.calls import INPUT_NAME, CommandCall, read_result
+from evorun.problems.own.patterns import Patterns
 from pydantic import Field, field_validator, model_validator
 
 from evorun.inputs.text import read_text
-from evorun.settings import InputFile
+from evorun.settings import InputFile, Omissible
 from evorun.user_imports import imported_by
 
 
@@ -19,6 +20,7 @@ class Command(OwnProblem):
 
     template_file: InputFile | None
     result_name: str | None
+    patterns: Omissible[Patterns] = None
     command: Annotated[list[str], Field(min_length=1)] | None
 
     @field_validator("command", mode="before")
@@ -46,6 +48,17 @@ class Command(OwnProblem):
             raise ValueError(f"problem.command: there is no program {self.command[0]} to run")
         return self
 
+    @model_validator(mode="after")
+    def _have_a_pattern_for_each_objective(self) -> Self:
+        if not self.patterns:
+            return self
+        if (count := len(self.patterns.objective or ()) or 1) != self.objectives:
+            raise ValueError(
+                f"problem.patterns gives {count} objective(s), so set "
+                f"problem.objective_count={count}"
+            )
+        return self
+
     def input_files(self) -> dict[str, Path]:
         # Unlike Path.is_file, this does not raise on an argument too long to be a name.
         words = [(at, word) for at, word in enumerate(self.command or ()) if os.path.isfile(word)]  # noqa: PTH113
@@ -58,4 +71,5 @@ class Command(OwnProblem):
         path = self.template_file
         template = (path.name, read_text(path)) if path else None
         result = self.result_name or "stdout.txt"
-        return CommandCall(tuple(self.command or ()), template, result, self.timeout)
+        read = self.patterns.read if self.patterns else read_result
+        return CommandCall(tuple(self.command or ()), template, result, self.timeout, read)

@@ -37,10 +37,13 @@ class Evaluator:
         # Costly outcomes, and the attempts that have failed for designs that have none yet.
         self.known: dict[Key, Outcome] = dict(problem.earlier_outcomes)
         self._attempts: dict[Key, int] = {}
+        # The evaluation of each call that was a retry. Any thread can append to a list.
+        self._retried: list[int] = []
         # The designs whose outcomes are known only from `record_file`.
         self._unconfirmed = set() if problem.noisy else set(self.known)
         self._has_confirmed = not self._unconfirmed
         self._failures = self._streak = 0
+        self._first_error = ""
         self.last_succeeded = False
         self._has_succeeded = context.run_state.evaluations > context.run_state.invalid
         self._journal = self._dispatcher = None
@@ -66,6 +69,8 @@ class Evaluator:
             del self.known[key]
 
     def _note(self, key: Key, entry: Entry) -> None:
+        if entry.attempt > 1:
+            self._retried.append(entry.evaluation)
         if entry.outcome.error and entry.attempt <= self._problem.retries:
             self._attempts[key] = entry.attempt
         else:
@@ -89,7 +94,7 @@ class Evaluator:
         if reply.error:
             return Outcome(error=reply.error)
         outcome = outcome_of(reply.result, problem.objectives, problem.tolerance)
-        if outcome.residuals and problem.maximize:
+        if len(outcome.residuals) and problem.maximize:
             raise ObjectiveError("residuals are minimised, so leave out problem.direction=maximize")
         return outcome
 
@@ -193,21 +198,35 @@ class Evaluator:
         return self._journal.rows if self._journal else None
 
     @property
+    def retries(self) -> int:
+        """Those of the calls that repeated a failed one, and so were no evaluation."""
+        return len(self._retried)
+
+    @property
     def in_this_process(self) -> bool:
         return self._dispatcher is None
+
+    def _tell_of_failure(self) -> None:
+        """Only once it is clear that the run goes on."""
+        self._context.note(
+            f"A design failed ({self._first_error}). Such designs rank last; see run.log."
+        )
 
     def count(self, outcome: Outcome) -> Outcome:
         """Raises ObjectiveError once too many have failed."""
         self.last_succeeded = not outcome.error
         if self.last_succeeded:
+            if not self._has_succeeded and self._failures:
+                self._tell_of_failure()
             self._streak, self._has_succeeded = 0, True
             return outcome
         self._streak, self._failures = self._streak + 1, self._failures + 1
         if self._failures <= MAX_LOGGED_FAILURES:
             self._context.folder.log(f"A design failed:\n{outcome.error}")
-        if self._failures == 1 and self._has_succeeded:
-            last = outcome.error.splitlines()[-1]
-            self._context.note(f"A design failed ({last}). Such designs rank last; see run.log.")
+        if self._failures == 1:
+            self._first_error = outcome.error.splitlines()[-1]
+            if self._has_succeeded:
+                self._tell_of_failure()
         if self._streak >= (
             self._problem.max_failures if self._has_succeeded else FAILURES_AT_THE_START
         ):

@@ -30,12 +30,14 @@ def _rows(result: Any, count: int) -> list[Any]:
     if isinstance(result, Mapping):
         parts = {name: _rows(value, count) for name, value in result.items()}
         return [{name: rows[row] for name, rows in parts.items()} for row in range(count)]
-    if np.shape(result)[:1] != (count,):
-        raise ObjectiveError(
-            f"with problem.batch, each array must have a row for each of the {count} designs, "
-            f"but one has the shape {np.shape(result)}"
-        )
-    return list(np.asarray(result).tolist())
+    wanted = f"with problem.batch, each array must have a row for each of the {count} designs"
+    try:
+        array = np.asanyarray(result)
+    except ValueError as error:
+        raise ObjectiveError(f"{wanted}, but one has rows of unequal lengths") from error
+    if array.shape[:1] != (count,):
+        raise ObjectiveError(f"{wanted}, but one has the shape {array.shape}")
+    return list(array if array.ndim > 1 else array.tolist())
 
 
 class PythonFunction(OwnProblem):
@@ -72,17 +74,18 @@ class PythonFunction(OwnProblem):
         plain = self.variables or self.batch or self.costly or self.precheck or self.timeout
         if plain or self.cluster or self.noisy or self.objectives > 1 or self.type == "bits":
             return None
-        return compiled_score(self._function, self.space.row())
+        return compiled_score(self._function, self.vector.low if self.vector else self.space.row())
 
     def code(self) -> dict[str, str]:
         return {"function": str(self.function)} | super().code()
 
     def call(self) -> FunctionCall:
-        return FunctionCall(str(self.function), self.timeout, tuple(sys.path))
+        return FunctionCall(user_code.portable(str(self.function)), self.timeout, tuple(sys.path))
 
     def objective(self) -> Routine:
         if self._function and self._compiled:
-            return point_by_point(self._compiled, self.space.row())
+            score = self.vector.score_of_genes(self._compiled) if self.vector else self._compiled
+            return point_by_point(score, self.space.row())
         return super().objective()
 
     def outcomes_here(
@@ -109,9 +112,9 @@ class PythonFunction(OwnProblem):
 
     def scorer(self, state: ScoringState) -> Scorer:
         """A cheap function of reals that returns bare numbers is spared all wrapping."""
-        evaluator, function = state.evaluator, self._function
-        plain = self.type == "reals" and self.objectives == 1 and evaluator.in_this_process
-        if not plain or self.variables or self.noisy or self.precheck:
+        evaluator, function, vector = state.evaluator, self._function, self.vector
+        plain = self.objectives == 1 and evaluator.in_this_process
+        if vector is None or not plain or self.noisy or self.precheck:
             return super().scorer(state)
 
         def store_reply(batch: Population, row: int, offset: int, reply: Reply) -> None:
@@ -121,7 +124,7 @@ class PythonFunction(OwnProblem):
             self.store_outcome(state, batch, row, evaluator.count(outcome))
 
         def score_together(batch: Population, start: int, stop: int) -> None:
-            result = self._batch_result(batch.genomes[start:stop], None)
+            result = self._batch_result(vector.designs(batch.genomes[start:stop]), None)
             if (
                 isinstance(result, np.ndarray)
                 and result.shape == (stop - start,)
@@ -133,10 +136,10 @@ class PythonFunction(OwnProblem):
                     store_reply(batch, start + offset, offset, Reply(part))
 
         def score_each(batch: Population, start: int, stop: int) -> None:
-            genomes, costs = batch.genomes, batch.costs
+            designs, costs = vector.designs(batch.genomes[start:stop]), batch.costs
             for row in range(start, stop):
                 try:
-                    result = function(genomes[row].copy())
+                    result = function(designs[row - start].copy())
                 except (Exception, SystemExit) as error:
                     store_reply(batch, row, row - start, failed_reply(error))
                     continue

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+import orjson
 from evorun.problems.own.outcome import Outcome
 
 from evorun.engine.recheck import Figures
@@ -55,7 +56,7 @@ def _outcome(cells: dict[str, Any], objectives: list[str]) -> Outcome:
         margins,
         dict(details.get("recorded", {})),
         equalities={name: float(value) for name, value in details.get("equalities", {}).items()},
-        residuals=list(map(float, details.get("residuals", ()))),
+        residuals=np.array(details.get("residuals", ()), float),
     )
 
 
@@ -115,6 +116,16 @@ def comparable(outcome: Outcome, record: Iterable[Outcome]) -> tuple[Figures, di
     return figures, tolerance
 
 
+def _details_text(outcome: Outcome) -> str:
+    details = {"margins": outcome.margins, "recorded": outcome.recorded}
+    details |= {"equalities": outcome.equalities} if outcome.equalities else {}
+    if len(outcome.residuals) == 0:
+        return json.dumps(details) if any(details.values()) else ""
+    # orjson is far quicker on many numbers, but would write a margin of NaN as null.
+    residuals = orjson.dumps(outcome.residuals, option=orjson.OPT_SERIALIZE_NUMPY).decode()
+    return f'{json.dumps(details)[:-1]}, "residuals": {residuals}}}'
+
+
 class Journal:
     """Appends to evaluations.csv, from any thread."""
 
@@ -138,14 +149,12 @@ class Journal:
 
     def append(self, entry: Entry, seconds: float, folder: str) -> None:
         outcome = entry.outcome
-        details = {"margins": outcome.margins, "recorded": outcome.recorded}
-        details |= {key: v for key in ("equalities", "residuals") if (v := getattr(outcome, key))}
         self._write(
             [
                 *(entry.evaluation, entry.attempt, "failed" if outcome.error else "ok"),
                 *(round(seconds, 4), *entry.values, *(outcome.objectives or [""] * self._count)),
                 "" if outcome.error else outcome.violation,
-                json.dumps(details) if any(details.values()) else "",
+                _details_text(outcome),
                 " / ".join(outcome.error.replace("\0", "").splitlines()),
                 folder,
             ]

@@ -3,16 +3,20 @@
 import math
 import numbers
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
+from evorun.compiled import Array
 from evorun.engine.context import ObjectiveError
 from evorun.engine.recheck import Figures, figures_of
 from evorun.engine.responses import Response
 
 MAX_SHOWN = 200
+NO_VALUES = np.zeros(0)
 
 
 @dataclass(frozen=True)
@@ -27,16 +31,17 @@ class Outcome:
     error: str = ""
     # The margin of an equality does not say on which side it is missed, so its value is kept too.
     equalities: dict[str, float] = field(default_factory=dict)
-    residuals: list[float] = field(default_factory=list)
+    residuals: Array = field(default_factory=lambda: NO_VALUES, compare=False)
 
     @property
     def response(self) -> Response:
         constraints = [-m for name, m in self.margins.items() if name not in self.equalities]
-        return Response(*map(np.array, (constraints, [*self.equalities.values()], self.residuals)))
+        equalities = np.array([*self.equalities.values()]) if self.equalities else NO_VALUES
+        return Response(np.array(constraints), equalities, self.residuals)
 
     @property
     def violation(self) -> float:
-        return float(sum(0.0 if margin >= 0 else -margin for margin in self.margins.values()))
+        return float(sum([-margin for margin in self.margins.values() if not margin >= 0]))
 
     @property
     def valid(self) -> bool:
@@ -52,6 +57,8 @@ def _malformed(what: str, value: Any) -> ObjectiveError:
 
 
 def _number(value: Any, what: str) -> float:
+    if isinstance(value, float):
+        return float(value)
     value = value.item() if isinstance(value, np.ndarray) and value.size == 1 else value
     # True would mean a broken constraint, which is seldom what its author thinks.
     if isinstance(value, bool | np.bool_) or not isinstance(value, numbers.Real):
@@ -60,30 +67,59 @@ def _number(value: Any, what: str) -> float:
 
 
 def _items(values: Any) -> list[Any]:
-    return list(values) if isinstance(values, list | tuple) or np.ndim(values) else [values]
+    if isinstance(values, float):
+        return [values]
+    if type(values) is np.ndarray and values.ndim == 1:
+        return list(values.tolist())
+    return list(values) if isinstance(values, (list, tuple)) or np.ndim(values) else [values]
+
+
+@lru_cache(16)
+def _numbered_names(kind: str, count: int) -> list[str]:
+    return [f"{kind}_{number + 1}" for number in range(count)]
 
 
 def _named_numbers(values: Any, kind: str) -> dict[str, float]:
-    if not isinstance(values, Mapping):
-        values = {f"{kind}_{number}": value for number, value in enumerate(_items(values), 1)}
-    return {str(name): _number(value, f"the {kind} {name}") for name, value in values.items()}
+    if isinstance(values, Mapping):
+        pairs = zip(map(str, values), values.values(), strict=True)
+    else:
+        items = _items(values)
+        pairs = zip(_numbered_names(kind, len(items)), items, strict=True)
+    # The text of an error takes longer to make than all the rest.
+    return {
+        name: float(value) if isinstance(value, float) else _number(value, f"the {kind} {name}")
+        for name, value in pairs
+    }
 
 
 def margins_of(values: Any, kind: str) -> dict[str, float]:
     return {name: 0.0 - value for name, value in _named_numbers(values, kind).items()}
 
 
-def _residuals(values: Any) -> list[float]:
+def _flattened(values: Any) -> Array:
+    """A masked value stands for a missing measurement, and counts as 0."""
+    values = [*values.values()] if isinstance(values, Mapping) else values
+    if isinstance(values, (list, tuple)) and not all(isinstance(v, float) for v in values):
+        return np.concatenate([_flattened(part) for part in values])
+    array = np.asarray(np.ma.filled(values, 0)).ravel()
+    if array.dtype.kind not in "iuf":
+        raise TypeError
+    return array
+
+
+def _residuals(values: Any) -> Array:
     """From an array of any shape, or from several in a list or a mapping."""
-    parts = [*values.values()] if isinstance(values, Mapping) else values
-    residuals = (
-        np.concatenate(parts, axis=None)
-        if isinstance(parts, list | tuple) and parts
-        else np.ravel(parts)
-    )
-    if residuals.dtype.kind not in "iuf" or residuals.size == 0:
-        raise _malformed("the residuals must be one or more real numbers", values)
-    return list(residuals.astype(float).tolist())
+    with suppress(TypeError, ValueError, RecursionError):
+        # A copy, since the user's code may fill the same array at its next call.
+        if len(residuals := _flattened(values).astype(float)):
+            return residuals
+    raise _malformed("the residuals must be one or more real numbers", values)
+
+
+def _sum_of_squares(residuals: Array) -> float:
+    """Not a dot product, whose rounding would depend on the threads of BLAS."""
+    with np.errstate(all="ignore"):
+        return float(np.square(residuals).sum())
 
 
 def _plain(value: Any) -> Any:
@@ -96,20 +132,22 @@ def _plain(value: Any) -> Any:
 def outcome_of(result: Any, objectives: int, tolerance: float) -> Outcome:
     """Raises ObjectiveError if the result has another form than it must."""
     rest = dict(result) if isinstance(result, Mapping) else {"objective": result}
-    residuals = []
+    residuals = NO_VALUES
     if "objective" not in rest:
         if "residuals" not in rest:
             raise _malformed("a mapping must have the key 'objective' or 'residuals'", result)
         residuals = _residuals(rest.pop("residuals"))
-        rest["objective"] = sum(value * value for value in residuals)
+        rest["objective"] = _sum_of_squares(residuals)
     values = _items(rest.pop("objective"))
-    if not all(isinstance(value, numbers.Real | np.ndarray) for value in values):
+    if not all(isinstance(value, (float, numbers.Real, np.ndarray)) for value in values):
         raise _malformed("the objective must be a number, or a mapping with 'objective'", result)
+    if len(residuals) and objectives > 1:
+        raise ObjectiveError("residuals make one objective, so leave out problem.objective_count")
     if len(values) != objectives:
         remedy = f"for {len(values)} objectives, set problem.objective_count={len(values)}"
         raise _malformed(f"there must be {objectives} objective(s) ({remedy})", result)
-    margins = margins_of(rest.pop("constraints", ()), "constraint")
-    equalities = _named_numbers(rest.pop("equalities", ()), "equality")
+    margins = margins_of(rest.pop("constraints"), "constraint") if "constraints" in rest else {}
+    equalities = _named_numbers(rest.pop("equalities"), "equality") if "equalities" in rest else {}
     margins |= {name: tolerance - abs(value) for name, value in equalities.items()}
     recorded = {str(name): _plain(value) for name, value in rest.items()}
     found = tuple(_number(value, "the objective") for value in values)

@@ -28,8 +28,8 @@ class Variable(Settings):
                 raise ValueError("choices take no low, high, log or step")
             if len(set(map(str, self.choices))) < len(self.choices):
                 raise ValueError("a choice is given twice")
-        elif self.low is None or self.high is None or not 0 < self.high - self.low < math.inf:
-            raise ValueError("give choices, or a low and a larger high")
+        elif self.low is None or self.high is None or not 0 <= self.high - self.low < math.inf:
+            raise ValueError("give choices, or a low and an equal or larger high")
         elif self.log and (self.low <= 0 or self.step):
             raise ValueError("log needs a low above 0, and no step")
         elif self.type == "int" and any(
@@ -37,6 +37,11 @@ class Variable(Settings):
         ):
             raise ValueError("an int needs a whole low, high and step")
         return self
+
+    @property
+    def is_fixed(self) -> bool:
+        """It has no gene, and its value is the same for any."""
+        return self.low is not None and self.low == self.high
 
     @property
     def _limits(self) -> tuple[float, float, float]:
