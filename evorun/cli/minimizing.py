@@ -43,12 +43,21 @@ class _Quiet:
 
     def __init__(self) -> None:
         self.notes: list[str] = []
+        self._run: Run | None = None
 
     def progress(self, run: Run) -> None:
-        """Nothing is shown."""
+        self._run = run
 
     def note(self, message: str) -> None:
         self.notes.append(message)
+
+    def warnings(self, summary: Summary) -> list[str]:
+        """All notes but those on how the input was read and on what the method chose."""
+        if (run := self._run) is None:
+            return self.notes
+        experiment = run.experiment
+        routine = {*experiment.notes, *experiment.algorithm.notes(run.search.state)}
+        return self.notes + [note for note in summary["notes"] if note not in routine]
 
 
 def _layer(settings: Mapping[str, Any]) -> Layer:
@@ -151,8 +160,10 @@ def _answer(summary: Summary, folder: RunFolder, is_named: bool) -> dict[str, An
         "fun": saved_objectives(folder.best, summary["objectives"]) if several else fun,
         "violation": best["violation"],
     }
-    found = summary["metrics"] | summary
-    return answer | {key: found[key] for key in ("standard_error",) if key in found}
+    if "standard_error" in (found := summary | best):
+        # NaN stands for one that there were too few draws for.
+        answer["standard_error"] = np.array(found["standard_error"], float)[()]
+    return answer
 
 
 def _calls(summary: Summary, objective: Objective, is_batch: bool) -> int:
@@ -216,7 +227,7 @@ def minimize(
         from evorun.analysis.report import write_report  # Imports matplotlib, which is slow.
 
         write_report([folder.path])
-    for note in monitor.notes:
+    for note in monitor.warnings(summary):
         warnings.warn(note, stacklevel=2)
     return OptimizeResult(
         **_answer(summary, folder, is_named),

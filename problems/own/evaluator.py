@@ -198,9 +198,9 @@ class Evaluator:
         return self._journal.rows if self._journal else None
 
     @property
-    def retries(self) -> int:
-        """Those of the calls that repeated a failed one, and so were no evaluation."""
-        return len(self._retried)
+    def effort(self) -> dict[str, int]:
+        """Of a costly run. A retry is one of the calls, but is no evaluation."""
+        return {} if self.calls is None else {"calls": self.calls, "retries": len(self._retried)}
 
     @property
     def in_this_process(self) -> bool:

@@ -118,9 +118,9 @@ def test_several_objectives_give_a_row_for_each_point_of_the_front():
 
 def test_a_closure_goes_to_child_processes():
     parent, settings = os.getpid(), {"evaluations": 24, "algorithm": "random"}
-    away = lambda x: bowl(x) if os.getpid() != parent else 1 / 0  # noqa: E731
+    away = lambda x: x @ x if os.getpid() != parent else 1 / 0  # noqa: E731
     result = minimize(away, BOX, costly=True, workers=2, **settings)
-    assert result.fun == minimize(bowl, BOX, **settings).fun
+    assert result.fun == minimize(lambda x: x @ x, BOX, **settings).fun
     assert result.nfev == len(table(result.path / "evaluations.csv"))
 
 
