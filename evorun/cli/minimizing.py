@@ -85,8 +85,9 @@ def _start(x0: Any, space: Layer, is_named: bool) -> Any:
     if is_named and isinstance(x0, Mapping):
         return plain("x0", x0)
     values, length = plain("x0", list(x0) if np.iterable(x0) else [x0]), _length(space)
-    if len(values) != length or not (is_named or all(isinstance(v, numbers.Real) for v in values)):
-        raise InputError(f"x0 must be one design, with a value for each of {length} variable(s).")
+    are_finite = (isinstance(value, numbers.Real) and math.isfinite(value) for value in values)
+    if len(values) != length or not (is_named or all(are_finite)):
+        raise InputError(f"x0 must be one design, with {length} finite value(s).")
     if is_named or not variables:
         return values
     pairs = zip(values, variables.values(), strict=True)

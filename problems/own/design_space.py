@@ -149,7 +149,9 @@ class DeclaredSpace(Problem):
         for name, variable in self.variables.items():
             try:
                 genes[name] = variable.gene(values[name])
-            except (KeyError, TypeError, ValueError) as error:
+            except KeyError as error:
+                raise ValueError(f"it has no value for {name}") from error
+            except (TypeError, ValueError) as error:
                 raise ValueError(f"{name}: {error}") from error
         return np.array([genes[name] for name in self._free_variables])
 

@@ -59,7 +59,9 @@ def _malformed(what: str, value: Any) -> ObjectiveError:
 def _number(value: Any, what: str) -> float:
     if isinstance(value, float):
         return float(value)
-    value = value.item() if isinstance(value, np.ndarray) and value.size == 1 else value
+    # NumPy's, and the tensors of JAX and PyTorch.
+    if hasattr(value, "item") and math.prod(np.shape(value)) == 1:
+        value = value.item()
     # True would mean a broken constraint, which is seldom what its author thinks.
     if isinstance(value, bool | np.bool_) or not isinstance(value, numbers.Real):
         raise _malformed(f"{what} must be a number", value)
@@ -139,7 +141,9 @@ def outcome_of(result: Any, objectives: int, tolerance: float) -> Outcome:
         residuals = _residuals(rest.pop("residuals"))
         rest["objective"] = _sum_of_squares(residuals)
     values = _items(rest.pop("objective"))
-    if not all(isinstance(value, (float, numbers.Real, np.ndarray)) for value in values):
+    if not all(
+        isinstance(value, (float, numbers.Real)) or hasattr(value, "item") for value in values
+    ):
         raise _malformed("the objective must be a number, or a mapping with 'objective'", result)
     if len(residuals) and objectives > 1:
         raise ObjectiveError("residuals make one objective, so leave out problem.objective_count")

@@ -4,6 +4,7 @@ import math
 import re
 from collections import deque
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, Self
 
@@ -144,7 +145,22 @@ class Residuals(Pattern):
         return [number - value for number, value in zip(numbers, self.values, strict=True)]
 
 
-_AS_LIST = BeforeValidator(lambda given: given if isinstance(given, list) else [given])
+def _listed(given: Any) -> Any:
+    """One pattern, or several in a list or by name, as a function may return its values."""
+    if isinstance(given, dict) and not given.keys() & {"pattern", "scale", "values"}:
+        return [*given.values()]
+    return given if isinstance(given, list) else [given]
+
+
+def _named(kind: str, given: Any) -> Any:
+    if isinstance(given, dict) and "pattern" not in given:
+        return given
+    return {f"{kind}_{number}": each for number, each in enumerate(_listed(given), 1)}
+
+
+_AS_LIST = BeforeValidator(_listed)
+_AS_CONSTRAINTS = BeforeValidator(partial(_named, "constraint"))
+_AS_EQUALITIES = BeforeValidator(partial(_named, "equality"))
 
 
 class Patterns(Settings):
@@ -155,8 +171,8 @@ class Patterns(Settings):
 
     objective: Omissible[Annotated[list[Objective], _AS_LIST]] = None
     residuals: Omissible[Annotated[list[Residuals], _AS_LIST]] = None
-    constraints: Omissible[dict[str, Constraint]] = None
-    equalities: Omissible[dict[str, Equality]] = None
+    constraints: Omissible[Annotated[dict[str, Constraint], _AS_CONSTRAINTS]] = None
+    equalities: Omissible[Annotated[dict[str, Equality], _AS_EQUALITIES]] = None
 
     @model_validator(mode="after")
     def _make_sense(self) -> Self:

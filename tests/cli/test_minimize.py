@@ -6,6 +6,7 @@ import os
 import threading
 import weakref
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -124,6 +125,11 @@ def test_a_closure_goes_to_child_processes():
     assert result.nfev == len(table(result.path / "evaluations.csv"))
 
 
+def test_the_objective_may_be_a_tensor_of_another_library():
+    tensor = SimpleNamespace(shape=(), ndim=0, item=lambda: 4.0)
+    assert minimize(lambda x: tensor, BOX, evaluations=9).fun == 4
+
+
 def test_no_success_without_a_feasible_design():
     result = minimize(bowl, BOX, constraints=Bounds(4, 5), evaluations=300)
     assert (result.success, "NO FEASIBLE" in result.message) == (False, True)
@@ -195,6 +201,7 @@ def test_the_function_is_let_go():
         ({"bounds": [(0.2, 0.8)], "integrality": True}, "x1 is an integer"),
         ({"x0": [0, 9]}, "x0.json.*variable 2 is 9"),
         ({"x0": [0, 0, 0]}, "x0 must be one design"),
+        ({"x0": [0, math.nan]}, "2 finite"),
         ({"constraints": [bowl]}, r"constraints\[0\] must be"),
         ({"constraints": LinearConstraint([1, 1, 1], 0, 1)}, "3 columns, for 2"),
         ({"constraints": NonlinearConstraint(bowl, 2, 1)}, "nothing can meet"),

@@ -77,8 +77,8 @@ def test_limits_and_measurements_are_subtracted():
         "constraints": {"a": -20, "b_min": -20, "b_max": 5, "c": 30},
         "equalities": {"d": -1},
     } | dict.fromkeys("abcd", 30)
-    several = Patterns(objective=[t, t | {"scale": -1}])
-    assert several.result_in("T=20")["objective"] == [20, -20]
+    several = Patterns(objective=[t, t | {"scale": -1}], constraints=[t]).result_in("T=20")
+    assert (several["objective"], several["constraints"]) == ([20, -20], {"constraint_1": 20})
 
 
 def test_a_value_is_found_early_in_a_long_log_and_a_miss_names_the_pattern(tmp_path):
