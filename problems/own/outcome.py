@@ -141,9 +141,7 @@ def outcome_of(result: Any, objectives: int, tolerance: float) -> Outcome:
         residuals = _residuals(rest.pop("residuals"))
         rest["objective"] = _sum_of_squares(residuals)
     values = _items(rest.pop("objective"))
-    if not all(
-        isinstance(value, (float, numbers.Real)) or hasattr(value, "item") for value in values
-    ):
+    if not all(isinstance(v, (float, numbers.Real)) or hasattr(v, "item") for v in values):
         raise _malformed("the objective must be a number, or a mapping with 'objective'", result)
     if len(residuals) and objectives > 1:
         raise ObjectiveError("residuals make one objective, so leave out problem.objective_count")
