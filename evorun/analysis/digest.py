@@ -84,10 +84,13 @@ def run_facts(folder: RunFolder, summary: Summary, solution_width: int) -> dict[
     has_start = "initial" in summary["inputs"] and summary["objectives"] == 1
     if has_start and (start := _first_score(folder)):
         facts["first start"] = start
-    for name, value in summary["metrics"].items():
+    metrics = dict(summary["metrics"])
+    retries = metrics.pop("retries") if "calls" in metrics and "retries" in metrics else 0
+    retried = f" and {retries:,} {'retry' if retries == 1 else 'retries'}" if retries else ""
+    for name, value in metrics.items():
         facts[name.replace("_", " ")] = f"{value:.6g}" if isinstance(value, float) else str(value)
     facts["effort"] = (
-        f"{summary['evaluations']:,} evaluations, {summary['generations']:,} generations, "
+        f"{summary['evaluations']:,} evaluations{retried}, {summary['generations']:,} generations, "
         f"{summary['seconds']:.3g} s"
     )
     if summary["invalid_evaluations"]:

@@ -25,6 +25,7 @@ from evorun.engine.protocols import (
     problem_to_run,
     starting_solutions,
 )
+from evorun.engine.reserve import searched_of
 from evorun.engine.run_state import Termination
 from evorun.engine.search import Experiment, Watcher
 from evorun.engine.tracing import watch_one_generation
@@ -232,9 +233,13 @@ def make_plan(config: Layer, loaded: LoadedProblems, folder: RunFolder | None = 
     parts["termination"] = termination = _with_budget(termination, usual)
     given, notes = _given_genomes(options.initial, problem, encoding)
     algorithm = parts["algorithm"]
-    budget = termination.evaluations or (None if termination.generations else usual)
+    # The algorithm plans with what a noisy run's closing draws leave of the budget.
+    searched = termination.evaluations and searched_of(problem, termination.evaluations)
+    limits = termination.model_copy(update={"evaluations": searched})
+    usual = searched_of(problem, usual)
+    budget = searched or (None if termination.generations else usual)
     algorithm = algorithm.sized_for(Scope(problem, space, algorithm.horizon or budget, len(given)))
-    parts["algorithm"] = algorithm = _with_horizon(algorithm, termination, usual)
+    parts["algorithm"] = algorithm = _with_horizon(algorithm, limits, usual)
     initial = _starting_genomes(given, problem, encoding, algorithm.starting_size)
     _check_sizes(plugins["algorithm"].name, algorithm, problem, initial)
     if isinstance(space, Bits):

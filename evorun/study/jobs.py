@@ -66,8 +66,8 @@ def execute_run(planned: PlannedRun, plans: PlanCache, cores: int, monitor: Moni
             note = f"{edited[0]} was edited during the run, whose scores may be of both versions."
             monitor.note(note)
             folder.write_summary(summary := summary | {"notes": [*summary["notes"], note]})
-        if summary["stop_reason"] == "seconds":
-            replay = {"termination": {"replay_evaluations": summary["evaluations"]}}
+        if summary["status"] == "completed" and (stops := run.search.replay_evaluations):
+            replay = {"termination": {"replay_evaluations": stops}}
             folder.write_config(config_text(merged(plan.config, replay)), seed)
     return summary
 

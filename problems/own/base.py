@@ -310,10 +310,8 @@ class OwnProblem(DeclaredSpace):
         return {name: value for name, value in recorded if not isinstance(value, list)} | margins
 
     def effort(self) -> dict[str, int]:
-        calls = (
-            vars(self)["scoring_state"].evaluator.calls if "scoring_state" in vars(self) else None
-        )
-        return {} if calls is None else {"calls": calls}
+        state = vars(self).get("scoring_state")
+        return state.evaluator.effort if state else {}
 
 
 def _details(outcome: Outcome) -> dict[str, Any]:

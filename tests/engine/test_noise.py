@@ -238,6 +238,8 @@ def test_a_larger_budget_searches_on_and_counts_every_call(solve, evorun):
     evorun("resume r termination.evaluations=400")
     assert best_of("r")["solution"] != first["solution"]
     assert len(Path("calls.txt").read_text()) == summary("r")["evaluations"] == 400
+    evorun("r/config.yaml output=again")
+    assert results("again") == results("r")
 
 
 @pytest.mark.parametrize("limit", ["seconds=0.2", "generations=9", "stagnation=3"])

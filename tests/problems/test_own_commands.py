@@ -29,7 +29,9 @@ def outcome_only(folder):
 
 def test_a_flaky_call_is_retried_and_both_attempts_are_logged(evorun):
     simulator("print(x) if os.getcwd().endswith('-2') else sys.exit('no licence')")
-    assert evorun("e.yaml termination.evaluations=3 output=r").status == 0
+    assert evorun("e.yaml termination.evaluations=2 output=r").status == 0
+    assert "3 evaluations and 3 retries" in evorun("resume r termination.evaluations=3").out
+    assert summary("r")["metrics"]["retries"] == 3
     rows = table("r/evaluations.csv")
     assert [(row["attempt"], row["status"]) for row in rows] == [("1", "failed"), ("2", "ok")] * 3
     assert (summary("r")["invalid_evaluations"], summary("r")["metrics"]["calls"]) == (0, 6)
@@ -122,7 +124,8 @@ def test_cheap_constraints_spare_the_simulator(evorun):
     evorun("e.yaml termination.evaluations=40 report=true output=r")
     called = [float(row["x"]) for row in table("r/evaluations.csv")]
     assert 0.5 <= min(called) == summary("r")["best_fitness"]
-    assert summary("r")["metrics"] == {"margin_half": min(called) - 0.5, "calls": len(called)}
+    effort = {"calls": len(called), "retries": 0}
+    assert summary("r")["metrics"] == {"margin_half": min(called) - 0.5} | effort
 
 
 @pytest.mark.parametrize(("number", "status"), [(signal.SIGKILL, -9), (signal.SIGTERM, 143)])
