@@ -2,6 +2,7 @@ plugin:
   target: evorun.algorithms.staged.auto:Staged
   summary: Local searches, surrogate models and CMA-ES, in stages that fit the problem and the budget
   genomes: [reals]
+  prefers: {encoding: reals}
 
 stages: null  # some of rbf, sqp, levenberg_marquardt, line_search, and cmaes or lq_cmaes; null chooses
 batch: null  # designs proposed at a time; null proposes as few as make the most of each evaluation

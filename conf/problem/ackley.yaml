@@ -2,7 +2,7 @@ plugin:
   target: evorun.problems.functions.multimodal:Ackley
   summary: A funnel with many local optima, in [-32, 32]
   spaces: [reals]
-  prefers: {algorithm: portfolio}
+  prefers: {algorithm: auto}
 
 dimension: 30
 shift: true  # move the optimum off centre; false is the textbook form

@@ -2,7 +2,7 @@ plugin:
   target: evorun.problems.own.command:Command
   summary: Your own program, run once for each design
   spaces: [reals, bits, permutation]
-  prefers: {algorithm: cmaes}
+  prefers: {algorithm: auto}
 
 command: null  # a list of arguments; {NAME}, {seed} and {input} are filled in
 template_file: null  # filled in likewise, and put in the call's folder under its own name

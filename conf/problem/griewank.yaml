@@ -2,7 +2,7 @@ plugin:
   target: evorun.problems.functions.multimodal:Griewank
   summary: A sphere minus a product of cosines, in [-600, 600]
   spaces: [reals]
-  prefers: {algorithm: portfolio}
+  prefers: {algorithm: auto}
 
 dimension: 30
 shift: true  # move the optimum off centre; false is the textbook form

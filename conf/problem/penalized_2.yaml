@@ -2,7 +2,7 @@ plugin:
   target: evorun.problems.functions.multimodal:Penalized2
   summary: The second generalised penalised function, in [-50, 50]
   spaces: [reals]
-  prefers: {algorithm: portfolio}
+  prefers: {algorithm: auto}
 
 dimension: 30
 shift: true  # move the optimum off centre; false is the textbook form

@@ -2,7 +2,7 @@ plugin:
   target: evorun.problems.own.function:PythonFunction
   summary: Your own Python function
   spaces: [reals, bits, permutation]
-  prefers: {algorithm: portfolio}
+  prefers: {algorithm: auto}
 
 function: null  # FILE.py:NAME or MODULE:NAME
 variables: null  # by name: {low, high}, with type: int, log: true or step; or {choices: [...]}

@@ -2,7 +2,7 @@ plugin:
   target: evorun.problems.functions.unimodal:NoisyQuartic
   summary: Weighted fourth powers plus noise, in [-1.28, 1.28]
   spaces: [reals]
-  prefers: {algorithm: portfolio}
+  prefers: {algorithm: auto}
 
 dimension: 30
 shift: true  # move the optimum off centre; false is the textbook form

@@ -2,7 +2,7 @@ plugin:
   target: evorun.problems.functions.multimodal:Rastrigin
   summary: A sphere with a regular grid of local optima, in [-5.12, 5.12]
   spaces: [reals]
-  prefers: {algorithm: portfolio}
+  prefers: {algorithm: auto}
 
 dimension: 30
 shift: true  # move the optimum off centre; false is the textbook form

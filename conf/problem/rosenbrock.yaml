@@ -2,7 +2,7 @@ plugin:
   target: evorun.problems.functions.unimodal:Rosenbrock
   summary: A curved, narrow valley, in [-30, 30]
   spaces: [reals]
-  prefers: {algorithm: portfolio}
+  prefers: {algorithm: auto}
 
 dimension: 30
 shift: true  # move the optimum off centre; false is the textbook form

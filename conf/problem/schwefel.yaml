@@ -2,7 +2,7 @@ plugin:
   target: evorun.problems.functions.multimodal:Schwefel
   summary: Deep local optima far apart (Schwefel 2.26), in [-500, 500]
   spaces: [reals]
-  prefers: {algorithm: portfolio}
+  prefers: {algorithm: auto}
 
 dimension: 30
 shift: true  # move the optimum off centre; false is the textbook form

@@ -2,7 +2,7 @@ plugin:
   target: evorun.problems.functions.unimodal:Schwefel12
   summary: The squares of the running sums, in [-100, 100]
   spaces: [reals]
-  prefers: {algorithm: portfolio}
+  prefers: {algorithm: auto}
 
 dimension: 30
 shift: true  # move the optimum off centre; false is the textbook form

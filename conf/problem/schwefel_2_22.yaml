@@ -2,7 +2,7 @@ plugin:
   target: evorun.problems.functions.unimodal:Schwefel222
   summary: The sum plus the product of the absolute values, in [-10, 10]
   spaces: [reals]
-  prefers: {algorithm: portfolio}
+  prefers: {algorithm: auto}
 
 dimension: 30
 shift: true  # move the optimum off centre; false is the textbook form

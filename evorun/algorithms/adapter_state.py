@@ -61,13 +61,17 @@ class _Writer:
         return {"kind": kind, "number": number, "items": items}
 
 
-def dumped(values: SimpleNamespace, given: Mapping[str, Any], records: Collection[type] = ()) -> dict[str, Any]:
+def dumped(
+    values: SimpleNamespace, given: Mapping[str, Any], records: Collection[type] = ()
+) -> dict[str, Any]:
     """`given` has the objects that the engine hands out, which the state may refer to."""
     writer = _Writer(given, (*PLAIN_RECORDS, *records))
     return {"tree": json.dumps(writer.encode(values, "state")), **writer.arrays}
 
 
-def loaded(saved: Mapping[str, Any], given: Mapping[str, Any], records: Collection[type] = ()) -> Any:
+def loaded(
+    saved: Mapping[str, Any], given: Mapping[str, Any], records: Collection[type] = ()
+) -> Any:
     classes = {each.__name__: each for each in (*PLAIN_RECORDS, *records)}
     arrays = {name: np.array(value) for name, value in saved.items() if name.startswith("array")}
     made: dict[int, Any] = {}

@@ -51,6 +51,8 @@ class Case:
     folder: Path
     # Runs a command of evorun, which must succeed.
     command: Callable[[list[str]], None] = in_new_process
+    # Of each promise's usual budget. A method that fits a model for every point gets less.
+    budget_share: float = 1.0
 
     @property
     def words(self) -> list[str]:
@@ -60,8 +62,11 @@ class Case:
     def builds_models(self) -> bool:
         return self.problem not in PROBLEMS
 
-    def experiment(self, evaluations: int, *more: str) -> Experiment:
-        return planned([*self.words, f"termination.evaluations={evaluations}", *more])
+    def budget(self, usual: int) -> int:
+        return max(min(usual, 10), round(self.budget_share * usual))
+
+    def experiment(self, usual: int, *more: str) -> Experiment:
+        return planned([*self.words, f"termination.evaluations={self.budget(usual)}", *more])
 
     def run(self, name: str, *more: str) -> list[str]:
         """The words of a run into the folder of this name."""

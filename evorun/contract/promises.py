@@ -26,7 +26,8 @@ SOLVED = 1e-8
 def repeats(case: Case) -> None:
     """A seed gives the same run in any process, and another seed gives another."""
     # On a tiny tour, every seed of a strong method would be at the optimum from the start.
-    more = ["termination.evaluations=3000", *sized("tsp", 40) * (case.problem == "tsp")]
+    more = [f"termination.evaluations={case.budget(3000)}"]
+    more += sized("tsp", 40) * (case.problem == "tsp")
     case.command(case.run("here", *more))
     in_new_process(case.run("there", *more))
     case.command(case.run("other", *more, "seed=1"))
@@ -38,9 +39,10 @@ def repeats(case: Case) -> None:
 
 def resumes(case: Case) -> None:
     """A run that is stopped and resumed ends exactly as one that was not."""
-    case.command(case.run("whole", "algorithm.horizon=4000", "termination.evaluations=4000"))
-    case.command(case.run("parts", "algorithm.horizon=4000", "termination.evaluations=7"))
-    for budget in (1000, 2345, 4000):
+    horizon = f"algorithm.horizon={case.budget(4000)}"
+    case.command(case.run("whole", horizon, f"termination.evaluations={case.budget(4000)}"))
+    case.command(case.run("parts", horizon, "termination.evaluations=7"))
+    for budget in map(case.budget, (1000, 2345, 4000)):
         case.command(["resume", str(case.folder / "parts"), f"termination.evaluations={budget}"])
     is_same = results(case.folder / "parts") == results(case.folder / "whole")
     require(is_same, f"The resumed run differs. {HIDDEN_STATE}")
@@ -55,8 +57,8 @@ def ignores_pauses(case: Case) -> None:
 
 def keeps_the_budget(case: Case) -> None:
     """The budget is spent exactly, and the reported best is the best call."""
-    for budget in (1, 5, 103, 1234):
-        experiment, watched = in_python(case.experiment(budget))
+    for usual in (1, 5, 103, 1234):
+        (experiment, watched), budget = in_python(case.experiment(usual)), case.budget(usual)
         generations, improvements = finish(search := Search(experiment, 0))
         values = [value if math.isfinite(value) else math.inf for _, value in watched.calls]
         counts = {len(values), search.run_state.evaluations, generations[-1]["evaluations"]}

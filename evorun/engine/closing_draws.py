@@ -23,6 +23,9 @@ MAX_FINALISTS = 32
 DRAWS_PER_FRONT_POINT = 3
 # A finalist that only just meets a noisy constraint would miss it in half of all estimates.
 CAUTIOUS_QUANTILE = 0.75
+# The algorithm's own estimate rests on far more draws than any round has, so it starts each round
+# this many standard errors ahead.
+HEAD_START = 3.0
 
 
 def _rounds(finalists: int, winners: int) -> int:
@@ -44,12 +47,16 @@ class ClosingDraws:
     planned: Array
     costs: Array
     violations: Array
+    # Whether the first finalist is the algorithm's own estimate of the optimum.
+    has_favourite: bool = False
     first_fresh: int = 0
     # Of the fresh draws of a lone winner.
     details: Details = field(default_factory=dict)
 
     @classmethod
-    def among(cls, candidates: Array, size: int, objectives: int) -> Self:
+    def among(
+        cls, candidates: Array, size: int, objectives: int, has_favourite: bool = False
+    ) -> Self:
         """With as many of the first candidates as this many draws can tell apart."""
         budget = max(0, min(int(CHOOSING_SHARE * size), size - LEAST_FRESH_DRAWS))
         room = max(1, (size - budget) // DRAWS_PER_FRONT_POINT) if objectives > 1 else 1
@@ -66,6 +73,7 @@ class ClosingDraws:
             planned=np.zeros(0, np.int64),
             costs=np.zeros((0, objectives)),
             violations=np.zeros(0),
+            has_favourite=has_favourite,
         )
         draws._plan()
         return draws
@@ -118,7 +126,11 @@ class ClosingDraws:
         made = np.bincount(self.planned)[self.left]
         failing = made > [2 * each.draws for each in found]
         violations = np.where(failing, np.inf, [each.violation for each in found])
-        order = ranking(np.array([each.costs for each in found]), violations)
+        costs = np.array([each.costs for each in found])
+        if self.has_favourite and self.left.min() == 0:
+            errors = [each.errors[0] for each in found if each.draws > 1]
+            costs[self.left.argmin()] -= HEAD_START * np.median(errors) if errors else np.inf
+        order = ranking(costs, violations)
         self.left = self.left[order[: max(self.winners, (len(order) + 1) // 2)]]
 
     def estimates(self, first: int, quantile: float = 0.5) -> list[Estimate]:

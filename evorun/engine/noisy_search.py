@@ -131,7 +131,10 @@ class NoisySearch(Search):
             end = end if history.reason in ("evaluations", REPLAY) else spent
             self._draws.extend(end - spent)
         elif end > spent and len(genomes := self._candidates()):
-            self._draws = ClosingDraws.among(genomes, end - spent, self.problem.objectives)
+            has_favourite = bool(self.experiment.algorithm.finalists(self.state))
+            self._draws = ClosingDraws.among(
+                genomes, end - spent, self.problem.objectives, has_favourite
+            )
         else:
             end = spent
         history.until = end

@@ -117,9 +117,7 @@ class OwnProblem(DeclaredSpace):
     def _preferred_algorithm(self) -> str:
         if self.objectives > 1:
             return "nsga2"
-        if self.type != "reals":
-            return "ga"
-        return "cmaes" if self.is_costly else "portfolio"
+        return "auto" if self.type == "reals" else "ga"
 
     def capability(self, name: str) -> Any:
         if name == "responses":

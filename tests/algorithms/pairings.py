@@ -26,6 +26,7 @@ PAIRINGS += [
     ("es", "sphere", "algorithm.population=1"),
     ("es", "sphere", f"algorithm.selection=plus {DISCRETE}"),
     ("cmaes", "sphere", "algorithm.diagonal=true algorithm.restarts=bipop encoding.repair=clip"),
+    ("auto", "sphere", "algorithm.batch=4 algorithm.stages=[sqp,cmaes] algorithm.restarts=bipop"),
     ("cuckoo", "sphere", "algorithm.eggs=3 algorithm.flight=brownian"),
     ("islands", "sphere", f"algorithm.method=abc {RESTLESS}"),
     ("ga", "sphere", "algorithm.sharing_radius=0.05 encoding=binary"),
@@ -64,3 +65,7 @@ def problem_words(problem):
     if problem in MODELS:
         return f"problem={problem} {MODELS[problem]}"
     return " ".join(sized(problem))
+
+
+# Methods that do much work in Python for each evaluation are made for small budgets.
+BUDGET_SHARES = {"rbf": 0.02, "lq_cmaes": 0.08, "sqp": 0.1, "levenberg_marquardt": 0.1, "auto": 0.7}

@@ -13,11 +13,11 @@ from evorun.engine.loop import Loop
 from evorun.engine.scoring import score_point
 from evorun.engine.search import Search
 from evorun.errors import InputError
-from tests.algorithms.pairings import MODELS, PAIRINGS, problem_words
+from tests.algorithms.pairings import BUDGET_SHARES, MODELS, PAIRINGS, problem_words
 from tests.helpers import experiment, summary
 
 FIRST_OF_EACH = list({pairing[0]: pairing for pairing in reversed(PAIRINGS)}.values())
-CHANGING_SIZE = ("lshade", "cmaes", "portfolio", "eax")
+CHANGING_SIZE = ("lshade", "cmaes", "portfolio", "auto", "lq_cmaes", "eax")
 BY_THEIR_OWN_STEPS = ("epnet", "epnet_lm")
 UNEVEN_GENERATIONS = ("abc", "bees", "cuckoo", "hunting")
 # A saved model has neither these methods' genomes nor a tree's defined functions.
@@ -60,7 +60,8 @@ def case(pairing, evorun, tmp_path):
 
     algorithm, problem, settings = pairing
     method = [f"algorithm={algorithm}", *settings.split()]
-    return Case(method, problem, problem_words(problem).split(), tmp_path, command)
+    share = BUDGET_SHARES.get(algorithm, 1)
+    return Case(method, problem, problem_words(problem).split(), tmp_path, command, share)
 
 
 on_models = pytest.mark.parametrize("pairing", each_of([p for p in PAIRINGS if p[1] in MODELS]))
@@ -88,8 +89,8 @@ def test_beats_random_search(case, pairing):
     promises.beats_random_search(case, *baseline)
 
 
-def test_a_python_objective_in_an_interpreted_loop_gives_exactly_the_same(words):
-    planned = experiment(f"{words} termination.evaluations=2200")
+def test_a_python_objective_in_an_interpreted_loop_gives_exactly_the_same(case):
+    planned = case.experiment(2200)
     compiled, interpreted = Search(planned, 0), Search(in_python(planned, confirms=True)[0], 0)
     loop = interpreted.loop
     interpreted.loop = Loop(
@@ -101,9 +102,9 @@ def test_a_python_objective_in_an_interpreted_loop_gives_exactly_the_same(words)
 
 
 @pytest.mark.parametrize("pairing", each_of(FIRST_OF_EACH))
-def test_compiled_equals_interpreted(words, monkeypatch):
+def test_compiled_equals_interpreted(case, monkeypatch):
     """A state that holds a plug-in's Python makes the loop, `ask` and `tell` run as Python."""
-    planned = experiment(f"{words} termination.evaluations=700")
+    planned = case.experiment(700)
     compiled, interpreted = Search(planned, 0), Search(planned, 0)
     expected, state, method = finish(compiled), interpreted.state, planned.algorithm
     vars(state)["_interpreted"] = True

@@ -1,6 +1,7 @@
 """The default for real vectors: a search in stages that are chosen to fit the problem."""
 
 from dataclasses import replace
+from itertools import compress
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
@@ -8,6 +9,7 @@ from pydantic import Field, model_validator
 
 from evorun import api
 from evorun.algorithms.numeric.cmaes import (
+    MAX_GROWN_GENES,
     MAX_GROWTH,
     CMALog,
     CovarianceAdaptation,
@@ -37,9 +39,11 @@ from evorun.encodings.reals import Box, Reals, reals_of
 from evorun.engine.interfaces import Problem, Scope, Space, Task
 from evorun.engine.logbook import StageColumn
 from evorun.errors import InputError
-from evorun.settings import Count
+from evorun.inputs.table import listed
+from evorun.settings import Count, PopulationSize
 
-StageName = Literal["rbf", "sqp", "levenberg_marquardt", "lq_cmaes", "cmaes", "line_search"]
+LocalStageName = Literal["rbf", "sqp", "levenberg_marquardt"]
+StageName = Literal[LocalStageName, "lq_cmaes", "cmaes", "line_search"]
 
 # Up to so many evaluations for each variable, each kind of surrogate model is worth its time.
 RBF_BUDGET, LQ_BUDGET = 20, 300
@@ -112,7 +116,9 @@ class Staged(CovarianceAdaptation):
         inner = replace(task, space=Reals(n, unit), initial=task.initial[:0])
         cma, lines = super().init(inner), line_search_in(unit)
         cma.restarts.first_size = cma.log.population = self.generation_size
-        sample, learn = (Routine(step, cma).link() for step in (sample_generation, learn_from_generation))
+        sample, learn = (
+            Routine(step, cma).link() for step in (sample_generation, learn_from_generation)
+        )
         points = first_points(cube, rng, task.initial, self.batch or 1)
         shared = Shared(
             cube=cube,
@@ -128,7 +134,7 @@ class Staged(CovarianceAdaptation):
         )
         evolution = GlobalSearches(shared, EvolutionStrategy(cma, sample, learn), lines)
         schedule = Schedule(shared, LocalSearches(shared), evolution, Start(shared, points))
-        room = self.batch or min(MOST_AT_ONCE, len(cma.batch.genomes))
+        room = self.batch or max(1, min(MOST_AT_ONCE, MAX_GROWN_GENES // n))
         batch, queue = task.population(room), inner.population(room)
         progress, column = Progress(), StageColumn()
         driver = Driver(schedule, queue, progress, column, task.capability("responses"))
@@ -156,8 +162,44 @@ class Staged(CovarianceAdaptation):
         return super().logged(state.cma)
 
     def finalists(self, state: Any) -> list[Array]:
-        schedule: Schedule = state.schedule.function.__self__.schedule
-        return [schedule.shared.cube.genes_of(point) for point in schedule.finalists()]
+        schedule = _schedule_of(state)
+        return list(map(schedule.shared.cube.genes_of, schedule.finalists()))
 
     def notes(self, state: Any) -> list[str]:
-        return state.schedule.function.__self__.schedule.notes()  # type: ignore[no-any-return]
+        shared, notes = _schedule_of(state).shared, []
+        if wide := [kind.name for kind in compress(shared.cube.kinds, state.scale.is_log)]:
+            notes += [
+                f"Searched on a logarithmic scale, for bounds that span decades: {listed(wide)}."
+            ]
+        if shared.has_undeclared_noise and shared.is_costly:
+            # The engine notices the same for an exact repeat.
+            notes += [
+                "The objective gave two different values for designs that agree to 12 digits, so "
+                "the best is probably a lucky draw. If it is noisy, set problem.noisy=true."
+            ]
+        if (
+            shared.stages[0] == "levenberg_marquardt"
+            and shared.columns
+            and not shared.has_residuals
+        ):
+            notes += ["The objective returns no residuals, so Levenberg-Marquardt was not used."]
+        return notes
+
+
+class LocalStages(Staged):
+    """Local searches with restarts. They have no use for the settings of CMA-ES."""
+
+    stages: Annotated[list[LocalStageName], Field(min_length=1)]  # type: ignore[assignment]
+    population: Annotated[PopulationSize | None, Field(exclude=True)] = None  # type: ignore[assignment]
+    sigma: Annotated[float, Field(exclude=True)] = 1.0
+    active: Annotated[bool, Field(exclude=True)] = False
+    diagonal: Annotated[bool, Field(exclude=True)] = True
+    restarts: Annotated[Literal["ipop"], Field(exclude=True)] = "ipop"
+
+    def _largest_population(self, space: Space) -> int:
+        return self.generation_size
+
+
+def _schedule_of(state: StagedState) -> Schedule:
+    driver: Driver = state.schedule.function.__self__
+    return driver.schedule

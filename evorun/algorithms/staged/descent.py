@@ -16,13 +16,13 @@ from evorun.compiled import Array
 
 # Steps aim inside a constraint by this distance, and by this share of its violation.
 INSIDE, OVERSHOOT = 1e-11, 0.01
-# A search is given up when it trails the best by this many times its latest gains.
-TRAILING = 10.0
-SLOW_STEPS = 3
+# A search is given up when it trails the best by so many times the gain of so many latest moves.
+TRAILING, SLOW_STEPS = 10.0, 3
+# Or when it comes this close to a better point.
 SAME_PLACE = 3e-3
 
 
-def _nothing() -> Array:
+def nothing() -> Array:
     return np.zeros(0)
 
 
@@ -37,14 +37,19 @@ class Descent(Stage):
     # The best local optimum so far, if the search is to find another.
     known: Samples | None
     # Of each value at `current`. They are measured anew after every move.
-    slopes: Array = field(default_factory=_nothing)
+    slopes: Array = field(default_factory=nothing)
     has_slopes: bool = False
-    multipliers: Array = field(default_factory=_nothing)
-    penalties: Array = field(default_factory=_nothing)
+    multipliers: Array = field(default_factory=nothing)
+    penalties: Array = field(default_factory=nothing)
     # While the linearised constraints contradict each other, the merit is the violation alone.
     restoring: bool = False
     # The merit's fall at each move.
     gains: list[float] = field(default_factory=list)
+
+    @property
+    def here(self) -> Array:
+        """The real variables of the current point."""
+        return self.current.points[self.shared.cube.reals]
 
     def begin_steps(self) -> None:
         """The slopes at `current` have just been measured."""
@@ -64,7 +69,7 @@ class Descent(Stage):
     def ask(self) -> Array:
         if self.has_slopes:
             return self.trial_points()
-        here = self.current.points[self.shared.cube.reals]
+        here = self.here
         return self.points_at(self.differences.probes(self.shared, here, self.curvature()))
 
     def tell(self, samples: Samples) -> None:
@@ -97,7 +102,7 @@ class Descent(Stage):
     def solve(self, factor: Array, gradient: Array, constraints: Array) -> Step | None:
         """The quadratic subproblem, for constraints that have these values at `current`."""
         rows = self.slopes[:, self.shared.constraints].T
-        here = self.current.points[self.shared.cube.reals]
+        here = self.here
         return constrained_step(factor, gradient, rows, self._limits(constraints), -here, 1 - here)
 
     def _limits(self, constraints: Array) -> Array:
@@ -114,7 +119,7 @@ class Descent(Stage):
         self.restoring = found is None
         if found is None:
             rows = self.slopes[:, self.shared.constraints].T
-            here, lengths = self.current.points[self.shared.cube.reals], np.linalg.norm(rows, axis=1)
+            here, lengths = self.here, np.linalg.norm(rows, axis=1)
             self.penalties = np.divide(1, lengths, where=lengths > 0, out=np.zeros(len(rows)))
             return restoring_step(rows, self._limits(constraints), -here, 1 - here)
         self.multipliers = found.multipliers
@@ -136,14 +141,15 @@ class Descent(Stage):
         self.current, self.has_slopes = sample, False
         self.gains.append(gain)
         recent = sum(self.gains[-SLOW_STEPS:]) if len(self.gains) >= SLOW_STEPS else np.inf
-        self.ended = recent <= self.tolerance * abs(sample.costs) or self._trails(recent)
-        self.ended |= self._has_come_back()
+        is_converged = recent <= self.tolerance * abs(float(sample.costs))
+        self.ended = is_converged or self._trails(recent) or self._has_come_back()
 
     def _has_come_back(self) -> bool:
         """Whether it is about to find the optimum that was the best when it began."""
         here, known = self.current, self.known
-        is_near = known is not None and abs(here.points - known.points).max() < SAME_PLACE
-        return bool(is_near and known is not None and known.violations == 0 and here.costs > known.costs)
+        if known is None or known.violations or here.costs <= known.costs:
+            return False
+        return bool(abs(here.points - known.points).max() < SAME_PLACE)
 
     def _trails(self, gain: float) -> bool:
         """Whether it is converging on a local optimum that is worse than a known one."""

@@ -8,6 +8,7 @@ from evorun.algorithms.staged.samples import Samples, Shared
 from evorun.compiled import Array
 
 WIDEST, NARROWEST = 0.05, 1e-13
+# Forward differences need be no narrower than this share of the last move.
 MOVE_SHARE = 1e-4
 WIDENING = 300.0
 
@@ -29,6 +30,10 @@ class Differences:
         """The width at which rounding errs as much as curvature does (Gill et al. 1981)."""
         return cls(min(WIDEST, 0.5 * precision**0.5))
 
+    @property
+    def spacing(self) -> float:
+        return self.width if self.central else min(self.width, self.limit)
+
     def widen(self) -> bool:
         """False if they are as wide as they can be."""
         was, self.central = self.width, True
@@ -47,7 +52,7 @@ class Differences:
         They follow the principal axes of `curvature` if it is given, so that the error from a steep
         direction does not swamp the slope along a flat one. Near a bound they go straight inwards.
         """
-        count, width = len(centre), self.width if self.central else min(self.width, self.limit)
+        count, width = len(centre), self.spacing
         is_clear = abs(centre - 0.5) <= 0.5 - width
         self.directions = np.eye(count)
         if curvature is not None:

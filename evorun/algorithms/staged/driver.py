@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping
+from functools import reduce
 from types import SimpleNamespace
 from typing import Any
 
@@ -11,12 +12,15 @@ from evorun.algorithms.adapter_state import dumped, loaded
 from evorun.algorithms.staged.global_searches import CompiledStage
 from evorun.algorithms.staged.samples import Samples
 from evorun.algorithms.staged.schedule import SAVED_CLASSES, Schedule
-from evorun.algorithms.staged.state import CMAES, STAGE_NAMES, Progress
+from evorun.algorithms.staged.state import STAGE_NAMES, Progress
 from evorun.compiled import Array
 from evorun.engine.logbook import StageColumn
 from evorun.engine.population import Population
 from evorun.engine.responses import Responses
 from evorun.engine.snapshot import PythonState
+
+# A value past this is a stand-in for failure, and its square would overflow.
+LARGEST = 1e150
 
 
 class Driver(PythonState):
@@ -35,50 +39,57 @@ class Driver(PythonState):
         self._waiting: Array = queue.genomes[:0].copy()
         self._told: list[Samples] = []
 
-    def _values(self, costs: Array, violations: Array) -> Array:
-        shared, tolerance = self.schedule.shared, self._responses.tolerance
-        values, explained = costs[:, None], 0.0
-        if self._responses.rows or shared.best.values.shape != (1,):
-            constraints, equalities, residuals = self._responses.of_batch(len(costs))
-            constraints = np.hstack([constraints, equalities - tolerance, -equalities - tolerance])
-            values, explained = np.hstack([values, constraints, residuals]), constraints.clip(0).sum(1)
-            if shared.best.values.shape == (1,) and np.isfinite(values).all(axis=1).any():
-                room = np.full(constraints.shape[1], np.inf)
-                room[len(room) - 2 * equalities.shape[1] :] = tolerance
-                shared.expect(room, values.shape[1])
-            if values.shape[1:] != shared.best.values.shape:
-                return np.full((len(costs), len(shared.best.values)), np.nan)
-        # A violation that no constraint's value explains is, to a model, a failure.
-        usable = np.isfinite(values).all(axis=1) & (violations <= 1.001 * explained + 1e-300)
-        return np.where(usable[:, None], values, np.nan)
+    def _with_responses(self, costs: Array) -> tuple[Array, Array]:
+        """The values of each row, and the `room` of their constraints."""
+        constraints, equalities, residuals = self._responses.of_batch(len(costs))
+        tolerance, counts = self._responses.tolerance, (len(constraints.T), 2 * len(equalities.T))
+        sides = equalities - tolerance, -equalities - tolerance
+        values = np.hstack([costs[:, None], constraints, *sides, residuals])
+        return values, np.repeat([np.inf, tolerance], counts)
 
     def _results(self) -> Samples:
-        queue, size = self._queue, self._queue.size
+        shared, queue, size = self.schedule.shared, self._queue, self._queue.size
         costs, violations = queue.costs[:size, 0].copy(), queue.violations[:size].copy()
-        return Samples(queue.genomes[:size].copy(), self._values(costs, violations), costs, violations)
+        values, room = costs[:, None], shared.room[:0]
+        if self._responses.rows and shared.columns != 1:
+            values, room = self._with_responses(costs)
+        is_usable = abs(values).max(axis=1) < LARGEST
+        if violations.any():
+            # To a model, a violation that no constraint's value explains is a failure.
+            is_usable &= violations <= 1.001 * values[:, 1 : 1 + len(room)].clip(0).sum(axis=1)
+        if not shared.columns and is_usable.any():
+            shared.expect(values.shape[1], room)
+        values = np.where(is_usable[:, None], values, np.nan)
+        return Samples(queue.genomes[:size].copy(), values, costs, violations)
 
+    def _next_step(self) -> None:
+        schedule, told = self.schedule, self._told
+        schedule.shared.spent, self._told = self._progress.spent, []
+        if told:
+            columns = schedule.shared.columns or 1
+            schedule.tell(reduce(Samples.__add__, [each.with_columns(columns) for each in told]))
+        self._waiting, stage = schedule.ask(), schedule.stage
+        self._column.stage = STAGE_NAMES.index(stage.name)
+        self._progress.until = stage.until if isinstance(stage, CompiledStage) else 0
+
+    # The schedule deals with whatever comes of an overflow.
+    @np.errstate(all="ignore")
     def take_turn(self, *_: int) -> None:
         """The callback of the compiled loop."""
-        schedule, progress = self.schedule, self._progress
-        if self._column.stage < CMAES and progress.rows:
+        queue = self._queue
+        if self._progress.rows and not self._progress.until:
             self._told.append(self._results())
         if not len(self._waiting):
-            width, told, self._told = len(schedule.shared.best.values), self._told, []
-            schedule.shared.spent = progress.spent
-            if told:
-                schedule.tell(sum((each.widened(width) for each in told[1:]), told[0].widened(width)))
-            self._waiting = schedule.ask()
-            self._column.stage = STAGE_NAMES.index(schedule.stage.name)
-            progress.until = schedule.stage.until if isinstance(schedule.stage, CompiledStage) else 0
-        size = self._queue.size = min(len(self._waiting), len(self._queue.genomes))
-        self._queue.genomes[:size], self._waiting = self._waiting[:size], self._waiting[size:]
+            self._next_step()
+        size = queue.size = min(len(self._waiting), len(queue.genomes))
+        queue.genomes[:size], self._waiting = self._waiting[:size], self._waiting[size:]
         self._responses.rows.clear()
 
     @property
     def _given(self) -> dict[str, Any]:
-        schedule = self.schedule
-        fixed = {"cube": schedule.shared.cube, "rng": schedule.shared.rng}
-        return fixed | {"strategy": schedule.evolution.strategy, "lines": schedule.evolution.lines}
+        shared, evolution = self.schedule.shared, self.schedule.evolution
+        compiled = {"strategy": evolution.strategy, "lines": evolution.lines}
+        return compiled | {"cube": shared.cube, "rng": shared.rng}
 
     def dump(self) -> dict[str, Any]:
         whole = SimpleNamespace(schedule=self.schedule, waiting=self._waiting, told=self._told)

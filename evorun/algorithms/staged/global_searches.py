@@ -1,18 +1,18 @@
 """The global searches: CMA-ES with its restarts, and line searches across the whole range."""
 
-import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 
 from evorun.algorithms.numeric.line_search import PATIENCE, SAMPLES_PER_LINE, LineSearch
-from evorun.algorithms.staged.evolution_strategy import EvolutionStrategy, Shape
+from evorun.algorithms.staged.evolution_strategy import EvolutionStrategy
 from evorun.algorithms.staged.lq_search import SurrogateSearch
 from evorun.algorithms.staged.samples import UNRANKED, Rank, Samples, Shared, Stage
 from evorun.compiled import Array
 
 # A search of CMA-ES pauses this many times over the horizon, so that local searches get a turn.
-TURNS = 16
+# A turn has at least the second number of evaluations for each variable.
+TURNS, LEAST_TURN = 16, 100
 # A search is stalled if it is still this wide, and has gained nothing in so many generations for
 # each variable.
 WIDE, STALLED = 0.01, 3
@@ -24,9 +24,6 @@ RESTART_WIDTH = 0.5
 # Line searches go through the coordinates at most this often, and again only within this share
 # of the evaluations.
 SWEEPS, LINE_SHARE = 2, 0.02
-# Under noise, the last share of the horizon goes to the best search, with ever larger populations.
-AVERAGING_SHARE = 0.6
-KEPT_MEANS = 4
 
 
 @dataclass
@@ -53,16 +50,6 @@ class LineSearches(CompiledStage):
 
 
 @dataclass
-class Snapshot:
-    """A search distribution, with the median rank of its last samples."""
-
-    rank: Rank
-    mean: Array
-    sigma: float
-    shape: Shape
-
-
-@dataclass
 class GlobalSearches:
     """The best point is kept in step with that of the compiled stages, whenever a stage ends."""
 
@@ -80,11 +67,6 @@ class GlobalSearches:
     # The best when the last line searches had ended, and had been refined.
     scanned: Rank = UNRANKED
     is_scanning: bool = False
-    # Under noise: the present search at its last pause, the best at any, and the latest means.
-    latest: Snapshot | None = None
-    best: Snapshot | None = None
-    is_averaging: bool = False
-    means: list[Array] = field(default_factory=list)
 
     @property
     def is_paused(self) -> bool:
@@ -101,7 +83,10 @@ class GlobalSearches:
         shared, record = self.shared, self.strategy.state.best_of_run
         found = float(record.violations[0]), float(record.costs[0, 0])
         if isinstance(last, CompiledStage) and found < shared.best.rank:
-            point, unknown = shared.cube.rounded(record.genomes[0].copy()), shared.best.values * np.nan
+            point, unknown = (
+                shared.cube.rounded(record.genomes[0].copy()),
+                shared.best.values * np.nan,
+            )
             shared.best = Samples(point, unknown, record.costs[0, 0], record.violations[0])
         record.genomes[0] = shared.best.points
         record.violations[0], record.costs[0, 0] = shared.best.rank
@@ -109,28 +94,14 @@ class GlobalSearches:
             self.line_evaluations += evaluations
         elif isinstance(last, CompiledCMA | SurrogateSearch):
             self.recent = last.recent if isinstance(last, SurrogateSearch) else None
-            state = self.strategy.state
-            self.is_stalled = self._stalls_in_noise() if shared.is_noisy else self._stalls()
-            state.ended |= self.is_stalled and state.restarts.enabled
+            self.judge_search()
 
-    def _stalls(self) -> bool:
-        """Whether it roams over a rugged landscape, with no sign of converging."""
-        was, self.deviation = self.deviation, self.strategy.deviation
-        stagnant = self.strategy.state.restarts.stagnant_generations
-        patience = STALLED * max(10, self.shared.cube.dimension)
-        return stagnant > patience and self.deviation > max(WIDE, was / 2)
-
-    def _stalls_in_noise(self) -> bool:
-        """Whether its median has gained no more since the last pause than chance would give."""
-        batch, g = self.strategy.state.batch, self.strategy.distribution
-        costs, violations = np.sort(batch.costs[: batch.size, 0]), batch.violations[: batch.size]
-        low, median, high = (float(costs[quarter * (len(costs) - 1) // 4]) for quarter in (1, 2, 3))
-        rank, earlier = (float(np.quantile(violations, 0.25, method="lower")), median), self.latest
-        self.latest = Snapshot(rank, g.mean.copy(), g.sigma, self.strategy.shape)
-        if self.best is None or self.is_averaging or rank < self.best.rank:
-            self.best, self.means = self.latest, [*self.means, g.mean.copy()][-KEPT_MEANS:]
-        error = 2 * (high - low) / math.sqrt(len(costs))
-        return earlier is not None and not (rank[0], median + error) < earlier.rank
+    def judge_search(self) -> None:
+        """End it if it roams over a rugged landscape, with no sign of converging."""
+        state, was, self.deviation = self.strategy.state, self.deviation, self.strategy.deviation
+        is_stagnant = state.restarts.stagnant_generations > STALLED * max(10, len(state.ranges))
+        self.is_stalled = is_stagnant and self.deviation > max(WIDE, was / 2)
+        state.ended |= self.is_stalled and state.restarts.enabled
 
     def line_searches(self) -> Stage | None:
         """From a new best point, while they have not had their share."""
@@ -146,48 +117,39 @@ class GlobalSearches:
         sweep = (SAMPLES_PER_LINE - 1) * shared.cube.dimension
         return LineSearches(shared, shared.spent + SWEEPS * sweep)
 
-    def _larger_population(self, size: int) -> int:
-        shared, first = self.shared, self.strategy.state.restarts.first_size
-        left = (shared.horizon - shared.spent) % shared.horizon
-        most = max(first, left // (LEAST_GENERATIONS * shared.cube.dimension))
-        return shared.whole_batches(min(2 * size, most))
-
-    def _begin_search(self) -> None:
+    def begin_search(self) -> None:
+        """The first is from the best point, and later ones have ever larger populations (IPOP)."""
         shared, strategy, restarts = self.shared, self.strategy, self.strategy.state.restarts
-        is_small = self.is_large and (self.is_stalled or restarts.bipop) and not shared.is_noisy
-        if not strategy.state.started:
-            self.large = restarts.first_size
-            strategy.begin(shared.best.points, self.large, restarts.first_sigma)
-        elif is_small:
-            size = shared.whole_batches(max(restarts.first_size, self.large) * 2 // 3 + 2)
+        is_small = self.is_large and strategy.state.started and (self.is_stalled or restarts.bipop)
+        if is_small:
+            size = shared.whole_batches(max(4, self.large * 2 // 3))
             strategy.begin(shared.best.points, size, SMALL_SIGMA)
-        else:
-            self.large = self._larger_population(self.large)
+        elif strategy.state.started:
+            # A run that is resumed past its horizon is taken to go on for as long again.
+            left = shared.horizon - shared.spent if shared.spent < shared.horizon else shared.spent
+            most = max(restarts.first_size, left // (LEAST_GENERATIONS * shared.cube.dimension))
+            self.large = shared.whole_batches(min(2 * self.large, most, len(strategy.state.order)))
             mean = shared.cube.sample(shared.rng, 1, RESTART_WIDTH)[0]
             strategy.begin(mean, self.large, restarts.first_sigma)
-        self.is_large = not is_small or restarts.first_size == 0
-        self.recent, self.latest, self.deviation = None, None, 1.0
+        else:
+            self.large = restarts.first_size
+            strategy.begin(shared.best.points, self.large, restarts.first_sigma)
+        self.is_large, self.recent, self.deviation = not is_small, None, 1.0
 
-    def _average(self, best: Snapshot) -> None:
-        """A larger population averages more noise out, and a wider one gives it more signal."""
-        size = self._larger_population(self.strategy.distribution.size)
-        self.strategy.begin(best.mean, size, GROWTH * best.sigma, best.shape)
-        self.is_averaging, self.latest = True, None
+    def turn(self, evaluations: int) -> Stage:
+        """The present search, until it pauses after so many more."""
+        shared = self.shared
+        if SurrogateSearch.name not in shared.stages:
+            return CompiledCMA(shared, shared.spent + evaluations)
+        recent = self.recent or shared.archive[:0]
+        return SurrogateSearch(shared, self.strategy, recent, shared.spent + evaluations)
 
     def next_search(self) -> Stage:
         """The paused search, or a new one."""
-        shared, n = self.shared, self.shared.cube.dimension
-        is_late = shared.spent >= (1 - AVERAGING_SHARE) * shared.horizon
-        if self.best and is_late and not (self.is_averaging and self.is_paused):
-            self._average(self.best)
-        elif not self.is_paused:
-            self._begin_search()
-        turn = max(shared.horizon // TURNS, 100 * n)
-        if shared.is_noisy:
-            turn = (5 + n) * self.strategy.distribution.size
-        if SurrogateSearch.name not in shared.stages:
-            return CompiledCMA(shared, shared.spent + turn)
-        recent = self.recent or shared.archive[:0]
-        return SurrogateSearch(shared, self.strategy, recent, shared.spent + turn)
+        if not self.is_paused:
+            self.begin_search()
+        return self.turn(max(self.shared.horizon // TURNS, LEAST_TURN * self.shared.cube.dimension))
 
-GROWTH=2.0
+    def finalists(self) -> list[Array]:
+        """Points that are better bets under noise than the luckiest draws."""
+        return []

@@ -47,7 +47,7 @@ class LocalSearches:
 
     @property
     def is_informed(self) -> bool:
-        """Whether constraints, residuals or levels give local searches more to go on than CMA-ES."""
+        """Whether constraints, residuals or levels give them more to go on than CMA-ES has."""
         shared = self.shared
         return bool(len(shared.room) or len(shared.cube.discrete) or shared.has_residuals)
 
@@ -58,7 +58,10 @@ class LocalSearches:
         by_residuals = shared.has_residuals and LevenbergMarquardt.name in shared.stages
         is_early = len(shared.cube.discrete) and self._uses_model
         return (LevenbergMarquardt if by_residuals else SQP)(
-            shared, start, Differences.for_precision(shared.precision), COARSE if is_early else FINE,
+            shared,
+            start,
+            Differences.for_precision(shared.precision),
+            COARSE if is_early else FINE,
             None if self.is_refining or not self.restarts else shared.best,
         )
 
@@ -79,7 +82,7 @@ class LocalSearches:
             radius = HANDOVER_RADIUS if len(shared.stages) > 1 else FINAL_RADIUS
             return RadialBasisSearch(shared, last.best, radius, self.changed)
         if isinstance(last, RadialBasisSearch) and not shared.is_noisy:
-            is_promising = last.centre.violations and (0, last.centre.costs) < shared.best.rank
+            is_promising = last.centre.violations and (0, last.centre.rank[1]) < shared.best.rank
             return self._descent(last.centre) if is_promising else None
         if isinstance(last, LevenbergMarquardt) and last.is_slow and SQP.name in shared.stages:
             return last.as_quasi_newton()
@@ -106,8 +109,8 @@ class LocalSearches:
         is_known = shared.best.violations < np.inf
         if is_known and len(cube.discrete) and rng.random() < NEIGHBOUR_CHANCE:
             self.changed = which = int(rng.integers(len(cube.discrete)))
-            points = [cube.neighbour(shared.best.points, which, rng) for _ in range(shared.batch)]
-            return Start(shared, np.array(points))
+            near = [cube.neighbour(shared.best.points, which, rng) for _ in range(shared.batch)]
+            return Start(shared, np.array(near))
         if is_known and self.restarts % 2 == 0 and self.is_informed:
             points = cube.sample(rng, shared.batch)
             is_kept = rng.random(points.shape) > 1 / cube.dimension

@@ -54,7 +54,9 @@ class QuadraticModel:
         if self._pairs:
             half[self._pairs] = crossed
         curvatures, axes = np.linalg.eigh(half + half.T)
-        return np.asarray(-axes @ (linear @ axes / (abs(curvatures) + 1e-12 * abs(curvatures).max() + 1e-300)))
+        return np.asarray(
+            -axes @ (linear @ axes / (abs(curvatures) + 1e-12 * abs(curvatures).max() + 1e-300))
+        )
 
 
 def kendall_tau(first: Array, second: Array) -> float:

@@ -63,7 +63,7 @@ def constrained_step(
             return None
         step, multipliers = free + factor @ found.step, found.multipliers
         crossed = (rows @ step > limits) & ~taken
-    if len(active := np.flatnonzero(taken)[multipliers > 0] if len(multipliers) > 0 else []):
+    if len(active := np.flatnonzero(taken)[np.flatnonzero(multipliers)]):
         # A long free step loses digits, which meeting the active constraints again restores.
         step = step + np.linalg.lstsq(rows[active], limits[active] - rows[active] @ step)[0]
     return Step(step.clip(low, high), multipliers[:count])

@@ -48,7 +48,7 @@ class RadialBasisModel:
         self._cube, self._origin = cube, points[0]
         self._ordered = np.flatnonzero(~cube.is_category)
         self._seen = [(at, np.unique(points[:, at])) for at in np.flatnonzero(cube.is_category)]
-        # A variable is offset + coordinate times its range, and has a logarithm if that is positive.
+        # How far 0 lies below each range, in ranges. Only a positive variable has a logarithm.
         offset = (cube.scale.origin / cube.scale.width)[self._ordered]
         self._positive = (offset > 0) & ~cube.is_log[self._ordered]
         self._from_zero = np.where(self._positive, offset + points[0, self._ordered], np.inf)
@@ -65,10 +65,10 @@ class RadialBasisModel:
         for at, seen in self._seen:
             one_hot = 1.0 * (points[:, at, None] == seen) - (self._origin[at] == seen)
             parts.append(one_hot * CATEGORY_DISTANCE / 2**0.5)
-        return np.hstack(parts) / self._reach
+        return np.asarray(np.hstack(parts) / self._reach)
 
     def _basis(self, embedded: Array) -> Array:
-        """The radial functions, then 1, the categories, and the crossed, linear, square and log terms."""
+        """Radial functions, 1, the categories, and the crossed, linear, square and log terms."""
         from scipy.spatial.distance import cdist
 
         linear, categories = np.hsplit(embedded, [len(self._ordered)])
@@ -90,7 +90,9 @@ class RadialBasisModel:
     def _fit(self, basis: Array, values: Array, nuggets: tuple[float, ...]) -> None:
         count, outputs = len(values), np.arange(values.shape[1])
         # A constraint that is broken only by rounding must still count as broken.
-        least_breach = np.where((values > 0) & (outputs > 0), 1e-7 * np.ptp(values, axis=0), -np.inf)
+        least_breach = np.where(
+            (values > 0) & (outputs > 0), 1e-7 * np.ptp(values, axis=0), -np.inf
+        )
         scaled, stretch = candidate_scales(np.maximum(values, least_breach))
         self._coefficients = np.zeros((basis.shape[1], len(outputs)))
         least, floor = np.full(len(outputs), np.inf), 1e-12 * np.ptp(values, axis=0) + 1e-300
@@ -103,7 +105,10 @@ class RadialBasisModel:
                 errors = abs(inverse @ scaled / (inverse.diagonal()[:, None] + 1e-300)) * stretch
                 scores = np.fmin(np.log(errors + floor).mean(axis=1), 1e9)
                 if (wins := outputs[scores.min(axis=0) < least]).size:
-                    least[wins], targets = scores.min(axis=0)[wins], np.zeros((len(system), len(wins)))
+                    least[wins], targets = (
+                        scores.min(axis=0)[wins],
+                        np.zeros((len(system), len(wins))),
+                    )
                     targets[:count] = scaled[scores.argmin(axis=0)[wins], :, wins].T
                     self._coefficients[:, wins] = 0.0
                     self._coefficients[np.ix_(columns, wins)] = np.linalg.solve(system, targets)
@@ -117,7 +122,9 @@ class RadialBasisModel:
         embedded, count = self._embedded(point[None]), len(self._ordered)
         offsets, linear = embedded - self._centres, embedded[0, :count, None]
         distances = np.sqrt((offsets * offsets).sum(axis=1))
-        first, second, log = self._coefficients[len(self._coefficients) - 3 * count :].reshape(3, count, -1)
+        first, second, log = self._coefficients[len(self._coefficients) - 3 * count :].reshape(
+            3, count, -1
+        )
         per_log = np.where(self._positive, 1 / (self._from_zero + self._reach * linear[:, 0]), 1.0)
         along = 3 * (offsets[:, :count].T * distances) @ self._coefficients[: len(distances)]
         crossed = np.zeros((count, count, first.shape[1]))

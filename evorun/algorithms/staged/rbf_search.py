@@ -7,27 +7,22 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from evorun.algorithms.staged.rbf_model import RadialBasisModel
+from evorun.algorithms.staged.rbf_model import MAX_CROSSED, RadialBasisModel
 from evorun.algorithms.staged.rbf_subproblem import Subproblem
 from evorun.algorithms.staged.samples import Samples, Stage
 from evorun.compiled import Array
 
 FIRST_RADIUS, MAX_RADIUS = 0.2, 0.5
-# Below this radius, a feasible point beats any other, however slight that one's violation is.
+# Below this radius, the merit puts feasible points first.
 STRICT_RADIUS = 0.02
 # The first model is fitted to a Latin hypercube in this middle share of each range.
 DESIGN_WIDTH = 0.6
-DESIGN=1.0
-MODEL_POINTS = 120
-PER=4
-FULL=0.8
+# A model of mixed variables is fitted to this many points, so that it knows of other levels.
+MIXED_POINTS = 120
 # A point is new if it lies this share of the radius from all that are known.
 NEW = 0.1
 # The region is halved after this many failed steps for each variable.
 PATIENCE = 0.3
-KEEP=1.0
-GROW=2.0
-SHRINK=0.5
 # Every so many steps have the first radius, so that the reals can follow a change of level.
 WIDE_EVERY = 3
 # Steps aim inside each constraint by this share of the squared radius, and by this distance
@@ -54,7 +49,7 @@ class RadialBasisSearch(Stage):
     @property
     def _missing_points(self) -> int:
         """How many the first model still needs."""
-        return round(DESIGN*self.shared.cube.dimension) + 2 - int(self.shared.archive.usable.sum())
+        return self.shared.cube.dimension + 2 - int(self.shared.archive.usable.sum())
 
     def _box(self, radius: float) -> tuple[Array, Array]:
         """It always reaches the next level of a discrete variable, and every category."""
@@ -74,7 +69,10 @@ class RadialBasisSearch(Stage):
         shared, centre = self.shared, self.centre.points
         known = shared.archive[shared.archive.usable]
         distances = np.linalg.norm(known.points - centre, axis=1)
-        nearest = known[distances.argsort(kind="stable")[: max(MODEL_POINTS*bool(len(shared.cube.discrete)), PER * len(centre)+10, int(FULL*min(len(centre),12)**2))]]
+        # Enough for a full quadratic trend, with some to spare.
+        count = max(4 * len(centre) + 10, int(0.8 * min(len(centre), MAX_CROSSED) ** 2))
+        count = max(count, MIXED_POINTS if len(shared.cube.discrete) else 0)
+        nearest = known[distances.argsort(kind="stable")[:count]]
         model = RadialBasisModel(shared.cube, nearest.points, nearest.values, shared.is_noisy)
         depth = INSIDE * (1.0 if shared.best.violations else self.radius**2)
         inside = np.where(np.isfinite(shared.room), 0.0, depth)
@@ -85,13 +83,15 @@ class RadialBasisSearch(Stage):
         merits = np.where(trials.usable, problem.merit(trials.points), np.inf)
         best = trials[merits.argmin()]
         if merits.min() < problem.merit(self.centre.points[None])[0]:
-            step = abs(best.points - self.centre.points)[~self.shared.cube.is_category].max(initial=0)
+            step = abs(best.points - self.centre.points)[~self.shared.cube.is_category].max(
+                initial=0
+            )
             self.centre, self.failures = best, 0
-            self.radius = min(max(GROW * step, KEEP * self.radius), GROW * self.radius, MAX_RADIUS)
+            self.radius = min(max(2 * step, self.radius), 2 * self.radius, MAX_RADIUS)
         else:
             self.failures += len(trials)
             if self.failures >= max(2, PATIENCE * len(best.points)) or not trials.usable.any():
-                self.radius, self.failures = self.radius * SHRINK, 0
+                self.radius, self.failures = self.radius / 2, 0
 
     def _gaps(self, points: Array, known: Array) -> Array:
         """From each point to the nearest known one, in radii. Another level counts as far."""
@@ -132,8 +132,10 @@ class RadialBasisSearch(Stage):
             # A batch takes steps of several lengths.
             point = self._step(problem, radius * (0.5, 2.0)[place % 2] ** ((place + 1) // 2), known)
             if point is None and place == 0:
-                self.radius, self.failures = self.radius * SHRINK, 0
-            known = np.vstack([known, self._spread_point(problem, known) if point is None else point])
+                self.radius, self.failures = self.radius / 2, 0
+            known = np.vstack(
+                [known, self._spread_point(problem, known) if point is None else point]
+            )
         return known[-shared.batch :]
 
     def tell(self, samples: Samples) -> None:
@@ -141,4 +143,6 @@ class RadialBasisSearch(Stage):
             self.trials = samples
         else:
             self.centre = min(self.centre, samples.best(), key=lambda s: (not s.usable, s.rank))
-        self.ended = self.radius < self.least_radius or not samples.usable.any() and not self.steps
+        self.ended = self.radius < self.least_radius or (
+            not samples.usable.any() and not self.steps
+        )

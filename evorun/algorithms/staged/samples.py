@@ -56,8 +56,8 @@ class Samples:
         """Without the residuals, which surrogate models do not use."""
         return replace(self, values=self.values[:, : 1 + len(shared.room)])
 
-    def widened(self, columns: int) -> "Samples":
-        """Rows from before the first usable one have too few columns."""
+    def with_columns(self, columns: int) -> "Samples":
+        """Rows that have another number of values are of no use to a model."""
         if self.values.shape[1] == columns:
             return self
         return replace(self, values=np.full((len(self), columns), np.nan))
@@ -86,6 +86,8 @@ class Shared:
     best: Samples
     # The latest rows without their residuals, for surrogate models.
     archive: Samples
+    # How many values an evaluation has. 0 until that is known.
+    columns: int = 0
     # For each constraint: the most by which a step may aim inside it. An equality within a
     # tolerance is two constraints, with that little room between them.
     room: Array = field(default_factory=lambda: np.zeros(0))
@@ -105,14 +107,15 @@ class Shared:
     def residuals(self) -> slice:
         return slice(1 + len(self.room), None)
 
-    def expect(self, room: Array, columns: int) -> None:
+    def expect(self, columns: int, room: Array) -> None:
         """The first usable evaluation shows how many values there are."""
-        self.room, self.archive = room, self.archive.widened(1 + len(room))
+        self.columns, self.room = columns, room
+        self.archive = self.archive.with_columns(1 + len(room))
         self.best = replace(self.best, values=np.full(columns, np.nan))
 
     @property
     def has_residuals(self) -> bool:
-        return len(self.best.values) > 1 + len(self.room)
+        return self.columns > 1 + len(self.room)
 
     def has_gained_since(self, rank: Rank) -> bool:
         """By more than a closer look at the same local optimum would."""

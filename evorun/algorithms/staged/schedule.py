@@ -1,6 +1,7 @@
 """Which stage comes next: local and global searches take turns, and share the budget by merit."""
 
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -9,11 +10,11 @@ from evorun.algorithms.staged.global_searches import (
     CompiledCMA,
     GlobalSearches,
     LineSearches,
-    Snapshot,
 )
 from evorun.algorithms.staged.levenberg_marquardt import LevenbergMarquardt
 from evorun.algorithms.staged.local_searches import LocalSearches
 from evorun.algorithms.staged.lq_search import SurrogateSearch
+from evorun.algorithms.staged.noisy_searches import NoisySearches, Snapshot
 from evorun.algorithms.staged.rbf_search import RadialBasisSearch
 from evorun.algorithms.staged.samples import UNRANKED, Rank, Samples, Shared, Stage
 from evorun.algorithms.staged.sqp import SQP
@@ -21,6 +22,8 @@ from evorun.algorithms.staged.start import Start
 from evorun.compiled import Array
 
 ARCHIVE_SIZE = 600
+# Extreme values can break a stage's arithmetic. That ends the stage, and not the run.
+BREAKDOWNS = ArithmeticError, np.linalg.LinAlgError
 # Evaluations of local searches for each one of CMA-ES, when the one or the other has the best.
 LOCAL_LEADING, LOCAL_TRAILING = 0.75, 0.08
 # The same where constraints, residuals or levels give local searches more to go on.
@@ -53,20 +56,32 @@ class Schedule:
             shared.best = best
         if RadialBasisSearch.name in shared.stages:
             # Probes for slopes lie too close together for an interpolating model.
-            is_probe = isinstance(self.stage, SQP | LevenbergMarquardt) and not self.stage.has_slopes
+            is_probe = (
+                isinstance(self.stage, SQP | LevenbergMarquardt) and not self.stage.has_slopes
+            )
             if not is_probe:
                 shared.archive = (shared.archive + samples.modelled(shared))[-ARCHIVE_SIZE:]
-        self.stage.tell(samples)
+        try:
+            self.stage.tell(samples)
+        except BREAKDOWNS:
+            self.stage.ended = True
 
     def ask(self) -> Array:
         """No points if the stage is a compiled one."""
         if self.stage.ended:
             self._take_stock()
             self.stage = self._next_stage()
-        return self.shared.cube.rounded(self.stage.ask())
+        with suppress(*BREAKDOWNS):
+            if np.isfinite(points := self.stage.ask()).all():
+                return self.shared.cube.rounded(points)
+        self._take_stock()
+        self.stage = self.local.restart()
+        return self.stage.ask()
 
     def _take_stock(self) -> None:
         shared, evaluations = self.shared, self.shared.spent - self.began
+        if shared.is_noisy and not isinstance(self.evolution, NoisySearches):
+            self.evolution = NoisySearches(**vars(self.evolution))
         self.evolution.take_stock(self.stage, evaluations)
         is_cma = isinstance(self.stage, CompiledCMA | SurrogateSearch)
         is_local = not (is_cma or isinstance(self.stage, LineSearches))
@@ -108,16 +123,28 @@ class Schedule:
 
     def finalists(self) -> list[Array]:
         """Under noise, the centres of searches are better bets than the luckiest draws."""
-        strategy, stage = self.evolution.strategy, self.stage
-        means = [*self.evolution.means, strategy.distribution.mean] * strategy.state.started
-        centres = [stage.centre.points] if isinstance(stage, RadialBasisSearch) else []
-        return [*([np.mean(means[-3:], axis=0)] if means else []), *means[::-1], *centres]
-
-    def notes(self) -> list[str]:
-        return []
+        centres = [self.stage.centre.points] if isinstance(self.stage, RadialBasisSearch) else []
+        return self.evolution.finalists() + centres
 
 
 SAVED_CLASSES = (
-    *(Schedule, Shared, Samples, LocalSearches, GlobalSearches, Snapshot, Differences),
-    *(Start, RadialBasisSearch, SQP, LevenbergMarquardt, SurrogateSearch, CompiledCMA, LineSearches),
+    *(
+        Schedule,
+        Shared,
+        Samples,
+        LocalSearches,
+        GlobalSearches,
+        NoisySearches,
+        Snapshot,
+        Differences,
+    ),
+    *(
+        Start,
+        RadialBasisSearch,
+        SQP,
+        LevenbergMarquardt,
+        SurrogateSearch,
+        CompiledCMA,
+        LineSearches,
+    ),
 )

@@ -89,8 +89,7 @@ def take_scores(state: StagedState) -> int:
     if state.stage_column.stage == CMAES:
         state.learn()
     elif state.stage_column.stage == LINE_SEARCH:
-        if not record_point(state.line_search, state.cma.best_of_run, proposed):
-            return MID_GENERATION
+        record_point(state.line_search, state.cma.best_of_run, proposed)
     is_over = state.cma.ended and not state.cma.restarts.enabled
     if progress.spent - progress.generation_start < state.generation_size and not is_over:
         return MID_GENERATION

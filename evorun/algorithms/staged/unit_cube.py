@@ -1,4 +1,4 @@
-"""The stages search a unit cube. This maps it to the genes, and knows which of them are discrete."""
+"""The stages search a unit cube. This maps it to the genes, some of which may be discrete."""
 
 import math
 from collections.abc import Sequence

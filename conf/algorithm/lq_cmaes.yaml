@@ -1,0 +1,13 @@
+plugin:
+  target: evorun.algorithms.staged.auto:Staged
+  summary: CMA-ES on a linear or quadratic surrogate (Hansen 2019)
+  genomes: [reals]
+  prefers: {encoding: reals}
+
+stages: [lq_cmaes]
+batch: null  # designs proposed at a time; null proposes as few as make the most of each evaluation
+population: null  # lambda in the first search; null follows from the budget
+sigma: 0.15  # the initial step size, as a share of each range
+active: true  # active CMA: learn from the worst samples too
+diagonal: null  # sep-CMA-ES: adapt only the variances; null does so above 100 genes
+restarts: ipop  # double the population each time; bipop adds small searches between; or none
