@@ -47,6 +47,8 @@ class Plugin:
     needs: list[str] = field(default_factory=list)
     # Choices for the groups that the user leaves open.
     prefers: dict[str, str] = field(default_factory=dict)
+    # By name: an algorithm's own defaults for the settings of an operator that is left open.
+    operator_settings: dict[str, dict[str, Any]] = field(default_factory=dict)
     # False for an encoding that is used only by name, where another would fit too.
     automatic: bool = True
     # True for an algorithm that runs another, chosen as algorithm.method.
@@ -146,7 +148,7 @@ def plugins(group: str) -> list[Plugin]:
 
 
 def _varies(algorithm: Plugin) -> bool:
-    return bool(algorithm.operators or algorithm.wraps or algorithm.several_objectives)
+    return bool(algorithm.operators or algorithm.wraps)
 
 
 def encodings_for(problem: Plugin, algorithm: Plugin) -> list[Plugin]:

@@ -10,7 +10,7 @@ from pydantic import Field, model_validator
 
 from evorun.compiled import Array, Routine, Struct, inline, kernel
 from evorun.encodings.reals import Reals
-from evorun.engine.interfaces import Problem
+from evorun.engine.interfaces import Problem, Traits
 from evorun.engine.population import Population
 from evorun.settings import Count, GeneCount, Real
 
@@ -129,6 +129,10 @@ class DTLZ(MultiObjectiveProblem):
     @property
     def objectives(self) -> int:
         return self.objective_count
+
+    @property
+    def traits(self) -> Traits:
+        return Traits(preferred_algorithm="nsga2" if self.objectives == 2 else None)
 
     @cached_property
     def space(self) -> Reals:

@@ -3,7 +3,7 @@ plugin:
   summary: The DTLZ multi-objective suite, with any number of objectives
   spaces: [reals]
   several_objectives: true
-  prefers: {algorithm: nsga2}
+  prefers: {algorithm: sms_emoa}
 
 function: 2  # 1 to 7
 objective_count: 3

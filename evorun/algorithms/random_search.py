@@ -1,9 +1,12 @@
 """Pure random search (Brooks 1958): the baseline that every other method must beat."""
 
+from typing import Self
+
 from evorun.compiled import Routine, kernel
-from evorun.engine.interfaces import GENERATION_END, Algorithm, AlgorithmState, Task
+from evorun.engine.fronts import MAX_OBJECTIVES, USUAL_ARCHIVE
+from evorun.engine.interfaces import GENERATION_END, Algorithm, AlgorithmState, Scope, Task
 from evorun.engine.population import copy_population, draw_members
-from evorun.settings import PopulationSize
+from evorun.settings import Omissible, PopulationSize
 
 
 class RandomState(AlgorithmState):
@@ -16,6 +19,20 @@ class RandomSearch(Algorithm):
     """Independent uniform samples of the search space."""
 
     population: PopulationSize
+    archive: Omissible[PopulationSize] = None
+
+    def sized_for(self, scope: Scope) -> Self:
+        if scope.problem.objectives == 1:
+            return self
+        return self.with_defaults(archive=max(USUAL_ARCHIVE, 2 * self.population))
+
+    @property
+    def archive_size(self) -> int:
+        return self.archive or 0
+
+    @property
+    def max_objectives(self) -> int:
+        return MAX_OBJECTIVES
 
     @property
     def generation_size(self) -> int:

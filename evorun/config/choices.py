@@ -61,7 +61,8 @@ def _operator(config: Layer, role: str, algorithm: Plugin, encoding: Plugin) -> 
             f"{group}={operator.name} does not fit a genome of kind '{genome}'. "
             f"These do: {_names(fitting)}."
         )
-    return operator
+    settings = algorithm.operator_settings.get(operator.name, {})
+    return replace(operator, defaults=operator.defaults | settings)
 
 
 def _local_search(

@@ -18,7 +18,7 @@ from evorun.config.layers import METHOD, Layer, layer_of, section
 from evorun.config.plan import Options, Plan
 from evorun.encodings.bits import Bits
 from evorun.encodings.reals import USUAL_REPAIR, RealCode
-from evorun.engine.interfaces import Algorithm, Encoding, Part, Problem, Space
+from evorun.engine.interfaces import Algorithm, Encoding, Part, Problem, Scope, Space
 from evorun.engine.protocols import (
     RecordsEvaluations,
     change_times_of,
@@ -84,11 +84,10 @@ def problem_files(problem: Problem) -> dict[str, Path]:
     return {f"problem.{key}": path for key, path in problem.input_files().items()}
 
 
-def _starting_genomes(
-    path: Path | None, problem: Problem, encoding: Encoding, room: int
-) -> tuple[Array, list[str]]:
+def _given_genomes(
+    path: Path | None, problem: Problem, encoding: Encoding
+) -> tuple[list[Array], list[str]]:
     """With a note that shows how the user's file was understood."""
-    genome_space = encoding.genome_space(problem.space)
     genomes, notes = [], []
     if path:
         for line, values in (solutions := starting_solutions(problem, path)):
@@ -101,10 +100,15 @@ def _starting_genomes(
         first = solution_text(problem.solution(problem.point(solutions[0][1])), SHOWN_START)
         notes.append(f"Read {counted(len(genomes), 'starting solution')} from {path.name}.")
         notes[0] += f" The first is: {first}"
+    return genomes, notes
+
+
+def _starting_genomes(given: list[Array], problem: Problem, encoding: Encoding, room: int) -> Array:
+    genome_space, genomes = encoding.genome_space(problem.space), list(given)
     if isinstance(problem, RecordsEvaluations):
         known = problem.starting_points(max(0, room - len(genomes)))
         genomes += [encoding.encode(problem.space, point) for point in known]
-    return np.array(genomes, genome_space.dtype).reshape(-1, genome_space.length), notes
+    return np.array(genomes, genome_space.dtype).reshape(-1, genome_space.length)
 
 
 def _check_sizes(name: str, algorithm: Algorithm, problem: Problem, initial: Array) -> None:
@@ -226,8 +230,12 @@ def make_plan(config: Layer, loaded: LoadedProblems, folder: RunFolder | None = 
     usual = max([usual, *(2 * at for at in change_times_of(problem))])
     termination = termination.with_defaults(target=parts["algorithm"].default_target(problem))
     parts["termination"] = termination = _with_budget(termination, usual)
-    parts["algorithm"] = algorithm = _with_horizon(parts["algorithm"], termination, usual)
-    initial, notes = _starting_genomes(options.initial, problem, encoding, algorithm.starting_size)
+    given, notes = _given_genomes(options.initial, problem, encoding)
+    algorithm = parts["algorithm"]
+    budget = termination.evaluations or (None if termination.generations else usual)
+    algorithm = algorithm.sized_for(Scope(problem, space, algorithm.horizon or budget, len(given)))
+    parts["algorithm"] = algorithm = _with_horizon(algorithm, termination, usual)
+    initial = _starting_genomes(given, problem, encoding, algorithm.starting_size)
     _check_sizes(plugins["algorithm"].name, algorithm, problem, initial)
     if isinstance(space, Bits):
         parts["schemata"] = schemata = schemata.fitted_to(space.length)

@@ -283,6 +283,19 @@ class Breeding:
     objections: list[str]
 
 
+@dataclass(frozen=True)
+class Scope:
+    """What a method may size itself from."""
+
+    problem: Problem
+    # That of the genomes.
+    space: Space
+    # None if the budget is given in generations.
+    evaluations: int | None
+    # How many starting solutions the user has given.
+    starts: int
+
+
 class Algorithm(Part):
     """`init`, `ask` and `tell` over a state. It never evaluates, logs or stops the run.
 
@@ -300,6 +313,10 @@ class Algorithm(Part):
     moves_one_point: ClassVar[bool] = False
     # Of a method in stages. Its state has a `StageColumn`, as `stage_column`.
     stage_names: ClassVar[tuple[str, ...]] = ()
+
+    def sized_for(self, scope: Scope) -> Self:
+        """Fill in the settings that depend on the budget. `horizon` is not yet filled in."""
+        return self
 
     @property
     def generation_size(self) -> int:
@@ -323,6 +340,16 @@ class Algorithm(Part):
     @property
     def max_objectives(self) -> int:
         return 1
+
+    @property
+    def archive_size(self) -> int:
+        """The room for the reported front. With 0, that is always one generation's population."""
+        return 0
+
+    @property
+    def archive_start(self) -> int:
+        """The evaluation from which every batch is merged into the reported front."""
+        return 0 if self.archive_size else MAX_COUNT
 
     def default_evaluations(self, problem: Problem, local_search: bool) -> int:
         return max(1, problem.default_evaluations // (LOCAL_SEARCH_COST if local_search else 1))

@@ -68,13 +68,13 @@ def test_problems_by_hand(words, x, expected):
 
 
 @pytest.mark.parametrize(("words", "most"), [("zdt", 0.21 + 2 / 3), ("dtlz", 1.331 - math.pi / 6)])
-def test_nsga2_nears_the_true_fronts_volume(words, most):
-    assert 0.88 * most < searched(experiment(f"problem={words}")).best.fitness < most
+def test_the_default_nears_the_true_fronts_volume(words, most):
+    assert 0.96 * most < searched(experiment(f"problem={words}")).best.fitness < most
 
 
 def test_a_front_is_saved_drawn_verified_and_resumed(evorun):
     evorun("problem=zdt termination.evaluations=5000 output=whole")
-    evorun("problem=zdt termination.evaluations=37 report=false output=parts")
+    evorun("problem=zdt termination.evaluations=37 algorithm.horizon=5000 report=false output=parts")
     assert evorun("verify parts").status == 0
     for budget in (2345, 5000):
         evorun(f"resume parts termination.evaluations={budget}")
@@ -94,4 +94,4 @@ def test_a_front_is_saved_drawn_verified_and_resumed(evorun):
 def test_a_target_is_a_hypervolume_and_other_methods_are_refused(evorun):
     search = searched(experiment("problem=zdt termination.target=0.5"))
     assert (search.stop_reason, 0.5 <= search.best.fitness < 0.6) == ("target", True)
-    evorun("problem=zdt algorithm=de").assert_refused("These do: nsga2")
+    evorun("problem=zdt algorithm=de").assert_refused("These do: nsga2, random, sms_emoa")
