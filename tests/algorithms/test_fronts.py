@@ -74,7 +74,9 @@ def test_the_default_nears_the_true_fronts_volume(words, most):
 
 def test_a_front_is_saved_drawn_verified_and_resumed(evorun):
     evorun("problem=zdt termination.evaluations=5000 output=whole")
-    evorun("problem=zdt termination.evaluations=37 algorithm.horizon=5000 report=false output=parts")
+    evorun(
+        "problem=zdt termination.evaluations=37 algorithm.horizon=5000 report=false output=parts"
+    )
     assert evorun("verify parts").status == 0
     for budget in (2345, 5000):
         evorun(f"resume parts termination.evaluations={budget}")
