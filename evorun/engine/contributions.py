@@ -16,8 +16,10 @@ MIN_RAYS, MAX_RAYS = 1024, 16384
 NOBODY = -1
 # The reference point lies beyond the worst values by this share of their range.
 MARGIN = 0.25
-# That range is at most this many times the range of this share of the points.
+# That range is at most `BULK_FACTOR` times the range of the best `BULK` of the points.
 BULK_FACTOR, BULK = 2.5, 0.9
+# But it keeps this share of the whole range, so that the first point of a new region counts.
+LEAST_SPAN = 0.25
 
 
 @kernel
@@ -49,7 +51,7 @@ def extents_of(costs: Array) -> Array:
         rank_keys(values, order)
         least = values[order[0]]
         span, bulk = values[order[-1]] - least, values[order[int(BULK * len(order))]] - least
-        span = min(span, BULK_FACTOR * bulk) if bulk > 0.0 else span
+        span = min(span, max(BULK_FACTOR * bulk, LEAST_SPAN * span))
         if 0.0 < span < np.inf:
             for point in range(len(values)):
                 share = (values[point] - least) / span

@@ -68,8 +68,8 @@ def test_what_is_left_has_the_contributions_that_moocore_finds(objectives):
         assert volumes[volumes >= 0] == pytest.approx(exact, abs=0.15 * exact.max())
 
 
-def test_an_outlier_does_not_stretch_the_box():
-    costs = np.array([*([x, 1 - x] for x in np.linspace(0, 1, 20)), [-1e-9, 1e9]])
+def test_an_outlier_is_squeezed_into_the_margin():
+    costs = np.array([*([x, 1 - x] for x in np.linspace(0, 1, 20)), [-1e-9, 8]])
     extents = extents_of(costs)
     assert (np.ptp(extents[1, :-1]) > 0.3, extents.min() > 0) == (True, True)
 
@@ -81,6 +81,17 @@ def test_sms_emoa_drops_a_dominated_point_and_then_the_least_contributor():
     state.population.size = 3
     state.replace(state.rng, state.batch, state.population)
     assert sorted(state.population.costs.tolist()) == [[0, 8], [1, 4], [4, 0]]
+
+
+def test_a_redraw_changes_one_variable_of_a_share_of_the_offspring():
+    state = Search(experiment("problem=dtlz algorithm.redraw=0.3"), 0).state
+    points = np.full((2000, 12), 0.5)
+    for point in points:
+        state.mutate(state.rng, point, 0.0)
+    changed = points != 0.5
+    assert (changed.sum(axis=1).max(), changed.any(axis=0).all()) == (1, True)
+    assert changed.sum() == pytest.approx(600, rel=0.1)
+    assert np.quantile(points[changed], [0, 0.25, 1]) == pytest.approx([0, 0.25, 1], abs=0.05)
 
 
 @pytest.mark.parametrize(

@@ -139,7 +139,7 @@ class ParetoMethod(Algorithm):
     def genomes_held(self) -> int:
         return 3 * self.generation_size + self.archive_size
 
-    def _breeding(self, task: Task, size: int) -> GAState:
+    def breeding_state(self, task: Task, size: int) -> GAState:
         pool = task.population(2 * size)
         rank_front = self.rank_front(2 * size).link(task.rng, pool, np.arange(0), 0)
         survival = Survival(pool=pool, fronts=np.zeros(2 * size), rank_front=rank_front)
@@ -147,10 +147,10 @@ class ParetoMethod(Algorithm):
         return breeding_state(task, size, select, Routine(survive, survival))
 
     def init(self, task: Task) -> ParetoState:
-        state, revise, record = self._breeding(task, self.generation_size), None, None
+        state, revise, record = self.breeding_state(task, self.generation_size), None, None
         if self.surrogate or (self.projection and task.capability("responses")):
             size = max(MODEL_POPULATION, self.generation_size)
-            spare = self._breeding(replace(task, initial=task.initial[:0]), size)
+            spare = self.breeding_state(replace(task, initial=task.initial[:0]), size)
             # Checkpoints save the operators' own state through the run's.
             on_model = GAState.extending(spare, cross=state.cross, mutate=state.mutate)
             surrogate = Surrogate(task, state, on_model, self.surrogate or 0, bool(self.projection))
