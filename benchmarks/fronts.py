@@ -76,10 +76,8 @@ def row(suite, number, objectives, budget):
         scale *= 2
     scores = {peer: medians(trials, scale * reference) for peer, trials in theirs.items()}
     best = max(scores, key=scores.get)
-    (volume, seconds), (their_volume, their_seconds) = (
-        medians(ours, scale * reference),
-        scores[best],
-    )
+    volume, seconds = medians(ours, scale * reference)
+    their_volume, their_seconds = scores[best]
     figures = f"{volume:.4f}", f"{their_volume:.4f}", best, f"{seconds:.2f}", f"{their_seconds:.2f}"
     return [name.upper(), objectives, budget, scale, *figures]
 

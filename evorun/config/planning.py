@@ -120,6 +120,10 @@ def _check_sizes(name: str, algorithm: Algorithm, problem: Problem, initial: Arr
         )
     if problem.reference_point and len(problem.reference_point) != problem.objectives:
         raise InputError(f"The reference point must have {problem.objectives} values.")
+    if 0 < algorithm.archive_size < algorithm.members:
+        raise InputError(
+            f"algorithm.archive must be at least the population of {algorithm.members}."
+        )
     if algorithm.genomes_held * length > MAX_POPULATION_GENES:
         raise InputError(
             f"algorithm={name} would hold {algorithm.genomes_held:,} genomes of {length:,} genes, "

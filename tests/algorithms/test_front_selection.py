@@ -117,7 +117,11 @@ def test_a_small_population_makes_room_for_the_starting_solutions(evorun):
     np.savetxt("start", np.random.default_rng(0).random((25, 30)))
     planned = experiment(f"problem=zdt termination.evaluations=150 initial={Path('start')}")
     assert planned.algorithm.population == 25
+
+
+def test_settings_that_cannot_apply_are_refused(evorun):
     evorun("problem=onemax algorithm=nsga2 algorithm.surrogate=5").assert_refused("several obj")
+    evorun("problem=zdt algorithm.archive=5").assert_refused("at least the population of 100")
 
 
 @pytest.mark.parametrize("method", ["nsga2", "sms_emoa", "random"])

@@ -21,7 +21,7 @@ def curved(x):
     a, b, c = x
     if b > 1.5:
         raise ValueError("no mesh")
-    ties = [np.exp(a) - 1 - c, b - np.sin(c)]
+    ties = [np.exp(a) - 1 - c, b - np.sin(c) if b > -1.5 else 1e30]
     return {"objective": [1e6 * (a - 0.5) ** 2, 1e-6 * a * a], "equalities": ties}
 
 def mixed(a, b, n):
@@ -86,7 +86,7 @@ def test_an_equality_does_not_collapse_the_front(solve, budget):
     assert np.diff(front[:, 0]).max() < 0.15
 
 
-def test_nonlinear_equalities_with_failures_and_unlike_units(solve):
+def test_nonlinear_equalities_with_failures_penalties_and_unlike_units(solve):
     a = solve("curved", f"{BOX} termination.evaluations=200")[:, 2]
     assert (len(a) > 30, a.min(), a.max()) == pytest.approx((True, 0, 0.5), abs=0.03)
 

@@ -12,6 +12,8 @@ from evorun.engine.context import UNSCORED
 MAX_POINTS, FIRST_POINTS = 400, 60
 # A cost is cut off at this many times the median's distance from the least.
 OUTLIER = 10
+# A constraint's value is a penalty if it is this many times the usual among the first few points.
+PENALTY, RANDOM_POINTS = 1e7, 12
 # An inequality is aimed at from inside, by this share of its spread.
 CLEARANCE = 1e-4
 # Of an inequality's spread. It spares a projected point from being infeasible by rounding.
@@ -43,8 +45,14 @@ class History(NamedTuple):
 
     @property
     def usable(self) -> Array:
-        outputs = np.hstack([self.costs, self.constraints, self.equalities])
-        return np.asarray((abs(outputs) < UNSCORED).all(axis=1))
+        """Whether a row was scored, and has no penalty in place of a constraint's value."""
+        sizes = abs(np.hstack([self.constraints, self.equalities]))
+        usable = (abs(self.costs) < UNSCORED).all(axis=1) & np.isfinite(sizes).all(axis=1)
+        if usable.any():
+            # Later points lie on the constraints, and say nothing of their scale.
+            usual = np.quantile(sizes[usable][:RANDOM_POINTS], 0.25, axis=0, method="lower")
+            usable &= (sizes / PENALTY <= usual.clip(1)).all(axis=1)
+        return np.asarray(usable)
 
 
 class Predictor:
