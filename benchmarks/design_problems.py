@@ -160,22 +160,15 @@ def process_synthesis(x1, x2, x3, y1, y2, y3, y4):
     )
 
 
-NODES = 360.0 * np.array([(2, 1), (2, 0), (1, 1), (1, 0), (0, 1), (0, 0)])
-BARS = (4, 2), (2, 0), (5, 3), (3, 1), (2, 3), (0, 1), (4, 3), (5, 2), (2, 1), (3, 0)
-
-
-def ten_bar_truss(**areas):
-    """Venkayya 1971, with sections in steps of half a square inch."""
-    area, stretch = np.array(list(areas.values())), np.zeros((10, 6, 2))
-    length = np.array([math.dist(NODES[a], NODES[b]) for a, b in BARS])
-    for bar, (a, b) in enumerate(BARS):
-        stretch[bar, b] = (NODES[b] - NODES[a]) / length[bar]
-        stretch[bar, a] = -stretch[bar, b]
-    stretch = stretch.reshape(10, 12)[:, :8]
-    loads = [0, 0, 0, -100, 0, 0, 0, -100]
-    moved = np.linalg.solve(stretch.T * (1e4 * area / length) @ stretch, loads)
-    stress = 1e4 * stretch @ moved / length
-    return result(0.1 * area @ length, *(abs(stress) / 25 - 1), *(abs(moved[1::2]) / 2 - 1))
+def bracket(width, thickness, bolts, material):
+    """The model of examples/own/model.py, with a thickness that has no logarithmic scale."""
+    price, strength = {"steel": (1, 250), "aluminium": (2.6, 190), "oak": (0.3, 12)}[material]
+    return result(
+        price * width * thickness / 100 + 0.4 * bolts,
+        6 * 2000 * 80 / (width * thickness**2) / strength - 1,
+        2000 / bolts / 600 - 1,
+        12 * bolts / width - 1,
+    )
 
 
 def heat_sink(height, length, thickness, gap, base, airflow, fins, rows, material):
@@ -245,7 +238,12 @@ VARIABLES = {
         "x3": real(0, 2.5),
         **dict.fromkeys(("y1", "y2", "y3", "y4"), whole(0, 1)),
     },
-    "ten_bar_truss": {f"a{bar}": stepped(0.5, 35, 0.5) for bar in range(1, 11)},
+    "bracket": {
+        "width": real(20, 120),
+        "thickness": real(1, 40),
+        "bolts": whole(2, 12),
+        "material": one_of("steel", "aluminium", "oak"),
+    },
     "heat_sink": {
         "height": real(5, 60),
         "length": real(20, 150),

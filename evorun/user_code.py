@@ -149,7 +149,7 @@ def portable(reference: str) -> str | bytes:
     if not reference.startswith(_HELD_PREFIX):
         return reference
     # Unlike pickle, it takes lambdas and closures.
-    import cloudpickle  # type: ignore[import-untyped, unused-ignore]
+    import cloudpickle
 
     return bytes(cloudpickle.dumps(_held_function(reference)))
 

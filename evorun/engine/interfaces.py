@@ -338,6 +338,11 @@ class Algorithm(Part):
         return self.generation_size
 
     @property
+    def proposes_few(self) -> bool:
+        """Whether it leaves workers idle, though its setting `batch` could keep them busy."""
+        return False
+
+    @property
     def max_objectives(self) -> int:
         return 1
 

@@ -136,6 +136,8 @@ class Run:
     def _context(self, monitor: Monitor) -> RunContext:
         search, traits = self.search, self.search.problem.traits
         workers = self._cores if traits.uses_workers else 1
+        if traits.costly and workers > 1 and self.experiment.algorithm.proposes_few:
+            monitor.note(f"To keep all {workers} workers busy, add algorithm.batch={workers}.")
         # The noise of a batch that is scored in one call may depend on where it is cut.
         is_seeded_whole = not (traits.repeatable or traits.uses_workers)
         search.loop.limits.whole_batches = workers > 1 or traits.costly or is_seeded_whole

@@ -92,7 +92,8 @@ class Search:
         self.thread_pool = task.thread_pool
         self.state = state = algorithm.init(task)
         self.observers = [watch(algorithm, task, state) for watch in experiment.watchers]
-        front = task.population(len(state.population.genomes) if problem.objectives > 1 else 0)
+        front_size = max(algorithm.archive_size, len(state.population.genomes))
+        front = task.population(front_size if problem.objectives > 1 else 0)
         reference = np.array(problem.reference_point or [np.nan] * problem.objectives, float)
         reference *= objective_sign(problem)
         self.run_state = RunState(best=task.population(1), front=front, reference=reference)
@@ -117,7 +118,7 @@ class Search:
         logbook.inspected = inspector is not None
         self._front_archive = None
         if problem.objectives > 1:
-            self._front_archive = FrontArchive(self.run_state, logbook)
+            self._front_archive = FrontArchive(self.run_state, logbook, algorithm, state)
         self.loop = Loop(
             run_state=self.run_state,
             batch=state.batch,
@@ -127,9 +128,7 @@ class Search:
             objective=objective,
             confirm=self._validator.routine if self._validator else no_validator(),
             inspect=inspector or no_inspector(),
-            update_front=self._front_archive.routine(state.population)
-            if self._front_archive
-            else no_front(),
+            update_front=self._front_archive.routine() if self._front_archive else no_front(),
             observe=all_of(self.observers).link(0),
             limits=experiment.termination.limits(fitness_sign(problem)),
             logbook=logbook,
@@ -347,7 +346,7 @@ class Search:
                     violations=batch.violations,
                     size=run_state.scored,
                 )
-                if self._front_archive:
-                    self._front_archive.consider(group)
+            if self._front_archive:
+                self._front_archive.close()
             enter_generation(self.loop.logbook, run_state, group, self.generations)
         return self.drain_generations()

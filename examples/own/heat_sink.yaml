@@ -12,5 +12,6 @@ problem:
     fins: {low: 4, high: 40, type: int}
     rows: {low: 1, high: 4, type: int}
     material: {choices: [aluminium, copper]}
+algorithm: {batch: 4}
 termination: {evaluations: 160}
 workers: 4

@@ -116,7 +116,7 @@ class OwnProblem(DeclaredSpace):
     @property
     def _preferred_algorithm(self) -> str:
         if self.objectives > 1:
-            return "nsga2"
+            return "nsga2" if self.objectives == 2 else "sms_emoa"
         return "auto" if self.type == "reals" else "ga"
 
     def capability(self, name: str) -> Any:

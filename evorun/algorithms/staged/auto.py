@@ -105,6 +105,10 @@ class Staged(CovarianceAdaptation):
         """Whole rounds of 8, as `cmaes` has for a costly objective."""
         return -(-self.generation_size // 8) * 8
 
+    @property
+    def proposes_few(self) -> bool:
+        return self.batch is None
+
     def _largest_population(self, space: Space) -> int:
         return MAX_GROWTH * usual_population(space)
 

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping
+from contextlib import nullcontext
 from functools import reduce
 from types import SimpleNamespace
 from typing import Any
@@ -14,6 +15,7 @@ from evorun.algorithms.staged.samples import Samples
 from evorun.algorithms.staged.schedule import SAVED_CLASSES, Schedule
 from evorun.algorithms.staged.state import STAGE_NAMES, Progress
 from evorun.compiled import Array
+from evorun.compiled.blas import one_blas_thread
 from evorun.engine.logbook import StageColumn
 from evorun.engine.population import Population
 from evorun.engine.responses import Responses
@@ -21,6 +23,8 @@ from evorun.engine.snapshot import PythonState
 
 # A value past this is a stand-in for failure, and its square would overflow.
 LARGEST = 1e150
+# No library shares out its work on matrices this small.
+SMALL = 30
 
 
 class Driver(PythonState):
@@ -38,6 +42,12 @@ class Driver(PythonState):
         self._responses = responses or Responses()
         self._waiting: Array = queue.genomes[:0].copy()
         self._told: list[Samples] = []
+
+    @property
+    def _has_large_matrices(self) -> bool:
+        shared = self.schedule.shared
+        has_models = "rbf" in shared.stages or "lq_cmaes" in shared.stages
+        return has_models or max(shared.cube.dimension, shared.columns) > SMALL
 
     def _with_responses(self, costs: Array) -> tuple[Array, Array]:
         """The values of each row, and the `room` of their constraints."""
@@ -80,7 +90,8 @@ class Driver(PythonState):
         if self._progress.rows and not self._progress.until:
             self._told.append(self._results())
         if not len(self._waiting):
-            self._next_step()
+            with one_blas_thread() if self._has_large_matrices else nullcontext():
+                self._next_step()
         size = queue.size = min(len(self._waiting), len(queue.genomes))
         queue.genomes[:size], self._waiting = self._waiting[:size], self._waiting[size:]
         self._responses.rows.clear()
