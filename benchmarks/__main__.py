@@ -4,8 +4,9 @@ import importlib
 import sys
 
 NAMES = (
-    "against_pygmo quality python_objective bbob fronts onemax cores start_up scaling studies "
-    "tours own reading plugin trees tables feynman programs rules networks antennas"
+    "against_pygmo quality python_objective bbob constrained unseen fronts onemax cores "
+    "start_up scaling studies tours own reading plugin trees tables feynman programs rules "
+    "networks antennas"
 )
 
 for name in sys.argv[1:] or NAMES.split():

@@ -1,10 +1,11 @@
-"""The 24 BBOB functions in 10-D, instances 1 to 5, against pycma with restarts."""
+"""The 24 BBOB functions, instances 1 to 5, at several budgets and against pycma with restarts."""
 
 import time
 
 import cma
 import ioh
 import numpy as np
+import pandas
 
 from benchmarks.harness import print_table, study_of
 
@@ -31,20 +32,23 @@ def pycma(number, instance):
     return time.perf_counter() - began, min(values[:BUDGET]) - function.optimum.y
 
 
-def ours(algorithm, budget):
-    cases = "problem=bbob", "problem.function=range(1,25)", "problem.instance=range(1,6)"
-    return study_of(
-        *cases, f"algorithm={algorithm}", f"termination.evaluations={budget}", "workers=1"
+def ours(algorithm, dimension, budget):
+    cases = "problem=bbob", "problem.function=range(1,25)"
+    size = f"problem.dimension={dimension}", f"termination.evaluations={budget}"
+    # With one seed for all, every run would start at the same point.
+    runs = pandas.concat(
+        study_of(*cases, f"problem.instance={n}", f"seed={n}", *size, algorithm, "workers=1")
+        for n in range(1, 6)
     )
+    share, seconds = share_reached(runs["best_fitness"]), runs["seconds"].sum()
+    return [f"`{algorithm}`", dimension, budget, share, f"{seconds:.1f}"]
 
 
 def main():
-    rows = []
-    for algorithm in ("portfolio", "cmaes", "lshade"):
-        runs, longer = ours(algorithm, BUDGET), ours(algorithm, 10 * BUDGET)
-        shares = [share_reached(each["best_fitness"]) for each in (runs, longer)]
-        rows.append([f"`{algorithm}`", shares[0], f"{runs['seconds'].sum():.1f}", shares[1]])
+    sizes = (10, 100), (10, 500), (10, 1000), (10, BUDGET), (40, 80_000)
+    rows = [ours("algorithm=auto", *size) for size in sizes]
+    rows += [ours(f"algorithm={name}", 10, BUDGET) for name in ("portfolio", "cmaes", "lshade")]
     seconds, errors = zip(*(pycma(f, i) for f in range(1, 25) for i in range(1, 6)), strict=True)
-    rows.append([f"pycma {cma.__version__}", share_reached(errors), f"{sum(seconds):.1f}", ""])
-    header = ["Method", "Targets reached", "Seconds for all 120 runs", "With ten times the budget"]
+    rows += [[f"pycma {cma.__version__}", 10, BUDGET, share_reached(errors), f"{sum(seconds):.1f}"]]
+    header = ["Method", "Variables", "Evaluations", "Targets reached", "Seconds for all 120 runs"]
     print_table("BBOB", header, rows)

@@ -168,7 +168,8 @@ def test_a_rounded_point_stands_for_the_same_design_and_a_neighbour_for_another(
             each.value(gene) for each, gene in zip(variables, cube.genes_of(point), strict=True)
         ]
 
-    assert design(cube.rounded(point := rng.random(5))) == design(point)
+    point = rng.random(5)
+    assert design(cube.rounded(point)) == design(point)
     moved = design(cube.neighbour(point, seed % 4, rng))
     assert [a != b for a, b in zip(moved, design(point), strict=True)] == [
         at == seed % 4 for at in range(5)
