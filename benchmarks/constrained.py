@@ -34,7 +34,11 @@ def solves(number, evaluations, seed):
 
     def function(x):
         values = problem.fitness(x)
-        return {"objective": values[0], "equalities": values[1:split], "constraints": values[split:]}
+        return {
+            "objective": values[0],
+            "equalities": values[1:split],
+            "constraints": values[split:],
+        }
 
     target = BEST_KNOWN[number] + 1e-4 * abs(BEST_KNOWN[number])
     bounds = list(zip(*problem.get_bounds(), strict=True))
@@ -62,7 +66,9 @@ def designs():
     rows = []
     for name in design_problems.VARIABLES:
         theirs = (
-            statistics.median(optuna_peer.best_cost(name, each, s, DESIGN_CALLS) for s in DESIGN_SEEDS)
+            statistics.median(
+                optuna_peer.best_cost(name, each, s, DESIGN_CALLS) for s in DESIGN_SEEDS
+            )
             for each in optuna_peer.SAMPLERS
         )
         rows.append([name, *(f"{cost:.9g}" for cost in (our_design_cost(name), *theirs))])

@@ -26,7 +26,10 @@ def main():
         ]
         rows = []
         for name, words, workers in cases:
-            one, many = (summary_of(*words, *BOX, f"algorithm.batch={workers}", f"workers={n}")["seconds"] for n in (1, workers))
+            one, many = (
+                summary_of(*words, *BOX, f"algorithm.batch={workers}", f"workers={n}")["seconds"]
+                for n in (1, workers)
+            )
             rows.append([name, workers, f"{one:.1f}", f"{many:.1f}", f"{one / many:.2f}"])
     print_table("Workers", ["Objective", "Workers", "One (s)", "All (s)", "Times faster"], rows)
     rows = []

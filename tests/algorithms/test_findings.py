@@ -4,10 +4,12 @@ import numpy as np
 import pytest
 
 from evorun import load, registry
+from tests.algorithms.pairings import BUDGET_SHARES
 from tests.helpers import experiment, searched
 
 SPHERE = registry.find("problem", "sphere")
-METHODS = [algorithm.name for algorithm in registry.algorithms_for(SPHERE)]
+# The stages of auto are slow alone, and the contract has the same test for them.
+METHODS = [a.name for a in registry.algorithms_for(SPHERE) if BUDGET_SHARES.get(a.name, 1) > 0.5]
 
 
 @pytest.mark.parametrize(

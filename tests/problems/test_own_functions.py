@@ -10,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from evorun import registry
+from tests.algorithms.pairings import BUDGET_SHARES
 from tests.helpers import ROOT, in_new_process, record, results, summary, table
 
 BOX = "problem.dimension=2 problem.low=0 problem.high=3"
@@ -54,9 +55,11 @@ def test_every_gene_is_a_value_that_comes_back(spec, share):
 
 @pytest.mark.parametrize("algorithm", REAL_METHODS)
 def test_every_real_method_takes_mixed_variables_and_constraints(evorun, algorithm):
+    budget = "termination.evaluations=100" * (algorithm in BUDGET_SHARES)
     assert (
         evorun(
-            f"algorithm={algorithm} report=false output=r", ROOT / "examples/own/bracket.yaml"
+            f"algorithm={algorithm} {budget} report=false output=r",
+            ROOT / "examples/own/bracket.yaml",
         ).status
         == 0
     )

@@ -78,6 +78,15 @@ class Staged(CovarianceAdaptation):
                 raise InputError(f"{stage} takes at most {most:,} variables. Try algorithm=auto.")
         return self.with_defaults(diagonal=super().fitted_to(space).diagonal)
 
+    def default_evaluations(self, problem: Problem, local_search: bool) -> int:
+        """A surrogate that is all that the run has would take hours over the usual budget."""
+        usual, only = (
+            super().default_evaluations(problem, local_search),
+            " ".join(self.stages or ()),
+        )
+        per_variable = {"rbf": RBF_BUDGET, "lq_cmaes": LQ_BUDGET}.get(only, usual)
+        return min(usual, 3 * per_variable * problem.space.length)
+
     def _stages_for(self, problem: Problem, length: int, budget: int) -> list[str]:
         is_mixed = any(kind.count for kind in problem.capability("gene_kinds") or ())
         is_scarce = budget <= LQ_BUDGET * length

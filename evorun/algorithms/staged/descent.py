@@ -20,6 +20,8 @@ INSIDE, OVERSHOOT = 1e-11, 0.01
 TRAILING, SLOW_STEPS = 10.0, 3
 # Or when it comes this close to a better point.
 SAME_PLACE = 3e-3
+# Or when it has crawled for this many moves for each variable, as it does along a sharp ridge.
+MOST_MOVES = 25
 
 
 def nothing() -> Array:
@@ -69,8 +71,7 @@ class Descent(Stage):
     def ask(self) -> Array:
         if self.has_slopes:
             return self.trial_points()
-        here = self.here
-        return self.points_at(self.differences.probes(self.shared, here, self.curvature()))
+        return self.points_at(self.differences.probes(self.shared, self.here, self.curvature()))
 
     def tell(self, samples: Samples) -> None:
         if self.has_slopes:
@@ -130,10 +131,10 @@ class Descent(Stage):
         return found.step
 
     def points_at(self, steps: Array) -> Array:
-        points = np.empty((len(steps), len(self.current.points)))
-        points[:] = self.current.points
-        points[:, self.shared.cube.reals] += steps
-        return np.minimum(np.maximum(points, 0.0), 1.0)
+        cube = self.shared.cube
+        if len(cube.discrete):
+            steps = steps @ np.eye(cube.dimension)[cube.reals]
+        return np.asarray(np.minimum(np.maximum(self.current.points + steps, 0.0), 1.0))
 
     def move_to(self, sample: Samples, gain: float) -> None:
         error = self.shared.precision * abs(float(sample.costs))
@@ -142,9 +143,11 @@ class Descent(Stage):
         self.gains.append(gain)
         recent = sum(self.gains[-SLOW_STEPS:]) if len(self.gains) >= SLOW_STEPS else np.inf
         is_converged = recent <= self.tolerance * abs(float(sample.costs))
-        self.ended = is_converged or self._trails(recent) or self._has_come_back()
+        is_crawling = len(self.gains) > MOST_MOVES * (len(self.slopes) + 4)
+        self.ended = is_converged or is_crawling or self._trails(recent) or self.has_come_back
 
-    def _has_come_back(self) -> bool:
+    @property
+    def has_come_back(self) -> bool:
         """Whether it is about to find the optimum that was the best when it began."""
         here, known = self.current, self.known
         if known is None or known.violations or here.costs <= known.costs:

@@ -56,7 +56,7 @@ class Differences:
         is_clear = abs(centre - 0.5) <= 0.5 - width
         self.directions = np.eye(count)
         if curvature is not None:
-            block = np.ix_(is_clear, is_clear)
+            block = ... if is_clear.all() else np.ix_(is_clear, is_clear)
             self.directions[block] = np.linalg.eigh(curvature[block])[1].T
         self.moves = np.where(centre < 0.5, width, -width)
         steps = self.moves[:, None] * self.directions

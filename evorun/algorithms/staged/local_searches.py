@@ -30,6 +30,8 @@ class LocalSearches:
 
     shared: Shared
     restarts: int = 0
+    # How many descents in a row have only found the best point again.
+    returns: int = 0
     # The best when a descent last ended there.
     refined: Rank = UNRANKED
     is_refining: bool = False
@@ -87,6 +89,9 @@ class LocalSearches:
         if isinstance(last, LevenbergMarquardt) and last.is_slow and SQP.name in shared.stages:
             return last.as_quasi_newton()
         if isinstance(last, Descent):
+            self.returns = (
+                (self.returns + 1) * last.has_come_back if last.known is not None else self.returns
+            )
             reached = shared.best.rank[0], float(last.current.costs)
             if self.is_refining or not shared.has_gained_since(reached):
                 self.refined = shared.best.rank

@@ -12,6 +12,7 @@ from evorun.compiled import Array
 
 # When the constraints contradict each other, a unit of violation costs as much as a step this long.
 SLACK_COST = 1e3
+ON_BOUND = 1e-13
 
 
 class Step(NamedTuple):
@@ -48,7 +49,7 @@ def constrained_step(
     """
     step = free = -(factor @ (gradient @ factor))
     multipliers, count = np.zeros(len(limits)), len(limits)
-    if (low <= step).all() and (step <= high).all() and (rows @ step <= limits).all():
+    if ((low <= step) & (step <= high)).all() and not (count and (rows @ step > limits).any()):
         return Step(step, multipliers)
     identity = np.eye(len(step))
     rows, limits = np.vstack([rows, identity, -identity]), np.concatenate([limits, high, -low])
@@ -63,10 +64,13 @@ def constrained_step(
             return None
         step, multipliers = free + factor @ found.step, found.multipliers
         crossed = (rows @ step > limits) & ~taken
-    if len(active := np.flatnonzero(taken)[np.flatnonzero(multipliers)]):
+    if multipliers[:count].any():
+        active = np.flatnonzero(taken)[multipliers > 0]
         # A long free step loses digits, which meeting the active constraints again restores.
         step = step + np.linalg.lstsq(rows[active], limits[active] - rows[active] @ step)[0]
-    return Step(step.clip(low, high), multipliers[:count])
+    # A variable that a bound holds must lie on it exactly.
+    step = np.where(step < low + ON_BOUND, low, np.where(step > high - ON_BOUND, high, step))
+    return Step(step, multipliers[:count])
 
 
 def restoring_step(rows: Array, limits: Array, low: Array, high: Array) -> Array:

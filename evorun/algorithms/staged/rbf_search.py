@@ -83,9 +83,8 @@ class RadialBasisSearch(Stage):
         merits = np.where(trials.usable, problem.merit(trials.points), np.inf)
         best = trials[merits.argmin()]
         if merits.min() < problem.merit(self.centre.points[None])[0]:
-            step = abs(best.points - self.centre.points)[~self.shared.cube.is_category].max(
-                initial=0
-            )
+            is_ordered = ~self.shared.cube.is_category
+            step = abs(best.points - self.centre.points).max(initial=0, where=is_ordered)
             self.centre, self.failures = best, 0
             self.radius = min(max(2 * step, self.radius), 2 * self.radius, MAX_RADIUS)
         else:
@@ -133,16 +132,13 @@ class RadialBasisSearch(Stage):
             point = self._step(problem, radius * (0.5, 2.0)[place % 2] ** ((place + 1) // 2), known)
             if point is None and place == 0:
                 self.radius, self.failures = self.radius / 2, 0
-            known = np.vstack(
-                [known, self._spread_point(problem, known) if point is None else point]
-            )
+            point = self._spread_point(problem, known) if point is None else point
+            known = np.vstack([known, point])
         return known[-shared.batch :]
 
     def tell(self, samples: Samples) -> None:
         if self.steps:
-            self.trials = samples
+            self.trials, self.ended = samples, self.radius < self.least_radius
         else:
             self.centre = min(self.centre, samples.best(), key=lambda s: (not s.usable, s.rank))
-        self.ended = self.radius < self.least_radius or (
-            not samples.usable.any() and not self.steps
-        )
+            self.ended = not samples.usable.any()

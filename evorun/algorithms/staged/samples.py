@@ -66,7 +66,7 @@ class Samples:
         return np.lexsort((self.costs, self.violations))
 
     def best(self) -> "Samples":
-        return self[self.order()[0]]
+        return self[self.order()[0] if len(self.costs) > 1 else 0]
 
 
 @dataclass

@@ -5,12 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from evorun.algorithms.staged.descent import Descent
 from evorun.algorithms.staged.differences import Differences
-from evorun.algorithms.staged.global_searches import (
-    CompiledCMA,
-    GlobalSearches,
-    LineSearches,
-)
+from evorun.algorithms.staged.global_searches import CompiledCMA, GlobalSearches, LineSearches
 from evorun.algorithms.staged.levenberg_marquardt import LevenbergMarquardt
 from evorun.algorithms.staged.local_searches import LocalSearches
 from evorun.algorithms.staged.lq_search import SurrogateSearch
@@ -26,13 +23,15 @@ ARCHIVE_SIZE = 600
 BREAKDOWNS = ArithmeticError, np.linalg.LinAlgError
 # Evaluations of local searches for each one of CMA-ES, when the one or the other has the best.
 LOCAL_LEADING, LOCAL_TRAILING = 0.75, 0.08
-# The same where constraints, residuals or levels give local searches more to go on.
+# They get the lesser share too after this many in a row have led back to the best point.
+RETURNS = 2
+# The same two where constraints, residuals or levels give local searches more to go on.
 INFORMED_LEADING, INFORMED_TRAILING = 3.0, 1.0
 # There, CMA-ES begins only after this many evaluations for each variable.
 INFORMED_START = 100
-# Local searches are in Python, and take longer than the evaluations of a quick objective. Without
-# more to go on, they start only within this many evaluations for each variable.
-MOST_LOCAL = 600
+# Local searches are in Python, and take longer than the evaluations of a quick objective. So they
+# start only within this many evaluations for each variable, without and with more to go on.
+MOST_LOCAL, MOST_INFORMED = 400, 1500
 
 
 @dataclass
@@ -54,13 +53,10 @@ class Schedule:
         shared, best = self.shared, samples.best()
         if best.rank <= shared.best.rank:
             shared.best = best
-        if RadialBasisSearch.name in shared.stages:
-            # Probes for slopes lie too close together for an interpolating model.
-            is_probe = (
-                isinstance(self.stage, SQP | LevenbergMarquardt) and not self.stage.has_slopes
-            )
-            if not is_probe:
-                shared.archive = (shared.archive + samples.modelled(shared))[-ARCHIVE_SIZE:]
+        # Probes for slopes lie too close together for an interpolating model.
+        is_probe = isinstance(self.stage, Descent) and not self.stage.has_slopes
+        if RadialBasisSearch.name in shared.stages and not is_probe:
+            shared.archive = (shared.archive + samples.modelled(shared))[-ARCHIVE_SIZE:]
         try:
             self.stage.tell(samples)
         except BREAKDOWNS:
@@ -105,8 +101,10 @@ class Schedule:
             return False
         if self._favours_local:
             ratio = INFORMED_LEADING if self.is_local_leading else INFORMED_TRAILING
-            return self.local_evaluations < INFORMED_START * n + ratio * self.cma_evaluations
-        ratio = LOCAL_LEADING if self.is_local_leading else LOCAL_TRAILING
+            share = INFORMED_START * n + ratio * self.cma_evaluations
+            return self.local_evaluations < min(MOST_INFORMED * n, share)
+        has_one_optimum = self.local.returns >= RETURNS
+        ratio = LOCAL_LEADING if self.is_local_leading and not has_one_optimum else LOCAL_TRAILING
         return self.local_evaluations < min(MOST_LOCAL * n, ratio * self.cma_evaluations)
 
     def _line_searches(self) -> Stage | None:
@@ -116,8 +114,10 @@ class Schedule:
     def _next_stage(self) -> Stage:
         local, evolution = self.local, self.evolution
         stage = local.sequel(self.stage)
-        # While CMA-ES is still gaining, its best would be refined in vain.
-        if self.is_local_leading or not evolution.is_paused or isinstance(self.stage, LineSearches):
+        # While CMA-ES is still gaining, its best would be refined in vain, unless there is more
+        # to go on.
+        is_gaining = evolution.is_paused and not (self.is_local_leading or local.is_informed)
+        if not is_gaining or isinstance(self.stage, LineSearches):
             stage = stage or local.refinement() or self._line_searches()
         return stage or (local.restart() if self._is_local_turn() else evolution.next_search())
 
@@ -127,24 +127,6 @@ class Schedule:
         return self.evolution.finalists() + centres
 
 
-SAVED_CLASSES = (
-    *(
-        Schedule,
-        Shared,
-        Samples,
-        LocalSearches,
-        GlobalSearches,
-        NoisySearches,
-        Snapshot,
-        Differences,
-    ),
-    *(
-        Start,
-        RadialBasisSearch,
-        SQP,
-        LevenbergMarquardt,
-        SurrogateSearch,
-        CompiledCMA,
-        LineSearches,
-    ),
-)
+SAVED_CLASSES = [Schedule, Shared, Samples, LocalSearches, GlobalSearches, NoisySearches, Snapshot]
+SAVED_CLASSES += [Start, RadialBasisSearch, SQP, LevenbergMarquardt, Differences]
+SAVED_CLASSES += [SurrogateSearch, CompiledCMA, LineSearches]

@@ -50,6 +50,8 @@ class Start(Stage):
     name = "start"
     points: Array
     best: Samples | None = None
+    # The size of their costs, for the best may be 0.
+    scale: float = 0.0
 
     def ask(self) -> Array:
         if self.best is None:
@@ -63,11 +65,13 @@ class Start(Stage):
         shared, first = self.shared, self.best
         if first is None:
             self.best = samples.best()
+            self.scale = float(abs(samples.costs[samples.usable]).max(initial=0))
             self.ended = shared.has_repeated or not self.best.usable
             return
         self.ended = shared.has_repeated = True
         one, other = float(first.costs), float(samples.costs[0])
-        gap = abs(one - other) / (abs(one) + abs(other) + 1e-300) if samples.usable[0] else 0.0
+        size = abs(one) + abs(other) + 1e-3 * shared.is_costly * self.scale + 1e-300
+        gap = abs(one - other) / size if samples.usable[0] else 0.0
         if gap > NOISE and not shared.is_noisy:
             shared.is_noisy = shared.has_undeclared_noise = True
         printed = precision_of(first.values[:1])
