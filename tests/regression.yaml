@@ -32,7 +32,7 @@ checks:
   the default solves a rotated ellipsoid:
     experiment: {problem: bbob, problem.function: 10, termination.target: 1e-8, repeats: 15}
     metric: evaluations
-    threshold: 8000
+    threshold: 1000
     baseline: statistical
   nsga2 on zdt1:
     experiment: {problem: zdt, repeats: 5}
@@ -44,7 +44,7 @@ checks:
     experiment: {problem: tsp, algorithm: mmas, termination.evaluations: 20000, repeats: 15}
     baseline: statistical
   the welded beam:
-    experiment: {problem: welded_beam, termination.evaluations: 30000, repeats: 5}
+    experiment: {problem: welded_beam, termination.evaluations: 300, repeats: 5}
     threshold: 1.7266
   the default recovers a law:
     experiment: {problem: formula, problem.expression: a*exp(-b/2)+c, problem.ranges: [1, 5], repeats: 5}

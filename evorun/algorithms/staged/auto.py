@@ -154,7 +154,7 @@ class Staged(CovarianceAdaptation):
         return StagedState(
             rng=task.rng,
             batch=batch,
-            population=batch,
+            population=task.population(max(room, self.generation_size)),
             progress=progress,
             stage_column=column,
             scale=cube.scale,

@@ -14,8 +14,9 @@ from evorun.algorithms.staged.start import Start
 
 # Where a descent can follow, the search on radial basis functions hands over at the first radius.
 HANDOVER_RADIUS, FINAL_RADIUS = 2e-3, 1e-7
-# Beside other stages, those slow searches start only during this many evaluations.
-MODELLED_EVALUATIONS = 400
+# Beside other stages, those slow searches start only during this many evaluations. They get
+# fewer where evaluations are so cheap that CMA-ES has no surrogate.
+MODELLED, CHEAPLY_MODELLED = 400, 120
 # The tolerance of a descent, and a looser one where other levels are still to be tried.
 FINE, COARSE = 1e-13, 1e-8
 NEIGHBOUR_CHANCE = 0.8
@@ -70,7 +71,8 @@ class LocalSearches:
     @property
     def _uses_model(self) -> bool:
         shared = self.shared
-        is_affordable = shared.spent < MODELLED_EVALUATIONS or len(shared.stages) == 1
+        most = CHEAPLY_MODELLED if "cmaes" in shared.stages else MODELLED
+        is_affordable = shared.spent < most or len(shared.stages) == 1
         # Residuals tell a descent more than a model of their sum could learn.
         is_needless = shared.has_residuals and self.can_descend and not len(shared.cube.discrete)
         return RadialBasisSearch.name in shared.stages and is_affordable and not is_needless

@@ -30,8 +30,9 @@ INFORMED_LEADING, INFORMED_TRAILING = 3.0, 1.0
 # There, CMA-ES begins only after this many evaluations for each variable.
 INFORMED_START = 100
 # Local searches are in Python, and take longer than the evaluations of a quick objective. So they
-# start only within this many evaluations for each variable, without and with more to go on.
-MOST_LOCAL, MOST_INFORMED = 400, 1500
+# start only within this many evaluations for each variable, or with more to go on, until so many
+# restarts for each variable have gained nothing.
+MOST_LOCAL, FRUITLESS_RESTARTS = 400, 50
 
 
 @dataclass
@@ -48,6 +49,7 @@ class Schedule:
     local_evaluations: int = 0
     cma_evaluations: int = 0
     is_local_leading: bool = True
+    restarts_at_gain: int = 0
 
     def tell(self, samples: Samples) -> None:
         shared, best = self.shared, samples.best()
@@ -84,7 +86,7 @@ class Schedule:
         self.cma_evaluations += evaluations * is_cma
         self.local_evaluations += evaluations * is_local
         if shared.has_gained_since(self.rank_before) and not (is_local and self.local.is_refining):
-            self.is_local_leading = is_local
+            self.is_local_leading, self.restarts_at_gain = is_local, self.local.restarts
         self.began, self.rank_before = shared.spent, shared.best.rank
 
     @property
@@ -102,7 +104,8 @@ class Schedule:
         if self._favours_local:
             ratio = INFORMED_LEADING if self.is_local_leading else INFORMED_TRAILING
             share = INFORMED_START * n + ratio * self.cma_evaluations
-            return self.local_evaluations < min(MOST_INFORMED * n, share)
+            fruitless = self.local.restarts - self.restarts_at_gain
+            return self.local_evaluations < share and fruitless < FRUITLESS_RESTARTS * n
         has_one_optimum = self.local.returns >= RETURNS
         ratio = LOCAL_LEADING if self.is_local_leading and not has_one_optimum else LOCAL_TRAILING
         return self.local_evaluations < min(MOST_LOCAL * n, ratio * self.cma_evaluations)

@@ -7,7 +7,7 @@ from evorun.compiled import Array, Routine, State, inline, kernel
 from evorun.compiled.callbacks import Callback, call_back
 from evorun.engine.interfaces import CONVERGED, GENERATION_END, MID_GENERATION, AlgorithmState
 from evorun.engine.logbook import StageColumn
-from evorun.engine.population import Population, copy_genes, copy_score
+from evorun.engine.population import Population, copy_genes, copy_member, copy_score
 
 STAGE_NAMES = ("start", "rbf", "sqp", "levenberg_marquardt", "lq_cmaes", "cmaes", "line_search")
 CMAES, LINE_SEARCH = STAGE_NAMES.index("cmaes"), STAGE_NAMES.index("line_search")
@@ -82,6 +82,10 @@ def take_scores(state: StagedState) -> int:
     progress, batch, proposed = state.progress, state.batch, _proposed(state)
     for row in range(batch.size):
         copy_score(batch, row, proposed, progress.scored + row)
+        # The log describes the generation's latest evaluations.
+        count = progress.spent + row - progress.generation_start
+        copy_member(batch, row, state.population, count % len(state.population.genomes))
+        state.population.size = min(count + 1, len(state.population.genomes))
     progress.scored += batch.size
     progress.spent += batch.size
     if progress.scored < progress.rows:
