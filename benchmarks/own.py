@@ -1,9 +1,9 @@
-"""Workers on users' problems, and the classic designs."""
+"""Workers on users' problems."""
 
 import tempfile
 from pathlib import Path
 
-from benchmarks.harness import print_table, study_of, summary_of
+from benchmarks.harness import print_table, summary_of
 
 BUSY = """import time
 def cost(x):
@@ -32,10 +32,3 @@ def main():
             )
             rows.append([name, workers, f"{one:.1f}", f"{many:.1f}", f"{one / many:.2f}"])
     print_table("Workers", ["Objective", "Workers", "One (s)", "All (s)", "Times faster"], rows)
-    rows = []
-    for name, known in (("welded_beam", 1.724852), ("pressure_vessel", 6059.714)):
-        runs = study_of(
-            f"problem={name}", "termination.evaluations=30000", "seed=100", "repeats=50"
-        )
-        rows.append([f"`{name}`", f"{(runs['best_fitness'] < 1.001 * known).sum()} of 50"])
-    print_table("Designs", ["Problem", "Within 0.1% of the best known cost"], rows)

@@ -208,3 +208,11 @@ def test_the_settings_of_cma_es_still_apply_to_the_default(evorun):
 )
 def test_refusals(evorun, words, cause):
     evorun(f"problem=sphere {words}").assert_refused(cause)
+
+
+def test_choices_alone():
+    variables = {"first": {"choices": list("xyz")}, "second": {"choices": ["p", "q"]}}
+    result = minimize(
+        lambda first, second: "yxz".index(first) + (second == "p"), variables, evaluations=30
+    )
+    assert (result.success, result.x) == (True, {"first": "y", "second": "q"})

@@ -70,6 +70,7 @@ class Staged(CovarianceAdaptation):
         return self
 
     def suited_to(self, problem: Problem) -> Self:
+        """The population is left to `sized_for`, which knows the budget."""
         return self
 
     def fitted_to(self, space: Space) -> Self:

@@ -123,7 +123,7 @@ class RadialBasisModel:
         offsets, linear = embedded - self._centres, embedded[0, :count, None]
         distances = np.sqrt((offsets * offsets).sum(axis=1))
         first, second, log = self._coefficients[len(self._coefficients) - 3 * count :].reshape(
-            3, count, -1
+            3, count, self._coefficients.shape[1]
         )
         per_log = np.where(self._positive, 1 / (self._from_zero + self._reach * linear[:, 0]), 1.0)
         along = 3 * (offsets[:, :count].T * distances) @ self._coefficients[: len(distances)]
