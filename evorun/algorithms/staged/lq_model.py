@@ -9,7 +9,7 @@ POINTS_PER_TERM = 1.1
 # The fit leaves out the worst points, and weighs the best this many times as much as the last.
 KEPT_SHARE, BEST_WEIGHT = 0.75, 20.0
 # With more variables than this, a full quadratic takes too long to fit and too many points.
-MAX_FULL = 40
+MAX_FULL = 20
 
 
 def term_counts(length: int) -> list[int]:
